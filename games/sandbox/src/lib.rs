@@ -1,0 +1,17 @@
+//! A multiplayer voxel sandbox: walk, fly, break and build.
+//!
+//! [`SandboxServerPlugin`] holds the rules. [`SandboxClientPlugin`] plays without a screen, by
+//! [`Intent`] or by commands, and `SandboxViewPlugin` gives it a camera, a HUD and a keyboard.
+
+mod client;
+mod protocol;
+mod server;
+#[cfg(feature = "client")]
+mod view;
+mod walker;
+
+pub use client::{Hands, HandsError, Hotbar, Intent, SandboxClientPlugin};
+pub use server::{SandboxServerPlugin, WorldOptions};
+#[cfg(feature = "client")]
+pub use view::SandboxViewPlugin;
+pub use walker::{Aim, Walker};

@@ -1,0 +1,103 @@
+//! Where a joining player appears: where they left, or on dry ground near the origin.
+
+use bevy::prelude::*;
+use playfield::{
+    prelude::*,
+    voxel::{LoadError, Occlusion, VoxelLoader},
+};
+use serde::{Deserialize, Serialize};
+
+use super::Strides;
+use crate::{Aim, Walker};
+
+const SPAWN_CENTRE: IVec2 = IVec2::splat(8);
+const SPAWN_REACH: i32 = 32;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Update, (place_newcomers, remember_players));
+}
+
+/// A player in the world's save. A new shape needs a new record name.
+#[derive(Serialize, Deserialize)]
+struct Remembered {
+    feet: [f32; 3],
+    yaw: f32,
+    pitch: f32,
+    flying: bool,
+}
+
+fn record_name(player: &Player) -> String {
+    format!("sandbox.player/1/{}", player.name.key())
+}
+
+fn remember_players(
+    players: Query<(&Player, &Walker, &Aim), Or<(Changed<Walker>, Changed<Aim>)>>,
+    mut save: ResMut<WorldSave>,
+) {
+    for (player, walker, &Aim { yaw, pitch }) in &players {
+        let remembered = Remembered {
+            feet: walker.feet.into(),
+            yaw,
+            pitch,
+            flying: walker.flying,
+        };
+        if let Ok(bytes) = postcard::to_stdvec(&remembered) {
+            save.set_record(&record_name(player), bytes);
+        }
+    }
+}
+
+fn place_newcomers(
+    newcomers: Query<(Entity, &Player), Without<Walker>>,
+    save: Res<WorldSave>,
+    mut loader: VoxelLoader,
+    mut commands: Commands,
+) {
+    for (entity, player) in &newcomers {
+        let record = save.record(&record_name(player));
+        let remembered = record.and_then(|bytes| postcard::from_bytes(bytes).ok());
+        let (feet, aim, flying) = match remembered {
+            Some(Remembered {
+                feet,
+                yaw,
+                pitch,
+                flying,
+            }) => (feet.into(), Aim { yaw, pitch }, flying),
+            None => match spawn_point(&mut loader) {
+                Ok(Some(feet)) => (feet, Aim::default(), false),
+                Ok(None) => continue,
+                Err(error) => return error_once!("cannot find where players start: {error}"),
+            },
+        };
+        let walker = Walker {
+            feet,
+            flying,
+            ..default()
+        };
+        let place = (Transform::from_translation(feet), VoxelAnchor::default());
+        commands
+            .entity(entity)
+            .insert((walker, aim, place, Strides::default()));
+    }
+}
+
+/// `None` while the columns to search are still loading.
+fn spawn_point(loader: &mut VoxelLoader) -> Result<Option<Vec3>, LoadError> {
+    for column in ColumnPos::default().square(SPAWN_REACH / 16) {
+        if !loader.load_soon(column)? {
+            return Ok(None);
+        }
+    }
+    let world = &loader.world;
+    let reach = || -SPAWN_REACH..=SPAWN_REACH;
+    let spots = reach().flat_map(|z| reach().map(move |x| SPAWN_CENTRE + IVec2::new(x, z)));
+    // Water and leaves let light through; ground does not.
+    let best = spots
+        .filter_map(|spot| world.top_block(spot))
+        .min_by_key(|&(top, block)| {
+            let is_ground = world.blocks()[block].occlusion() == Occlusion::Full;
+            (!is_ground, top.xz().distance_squared(SPAWN_CENTRE))
+        });
+    let ground = best.map_or(IVec3::ZERO, |(top, _)| top);
+    Ok(Some(ground.as_vec3() + Vec3::new(0.5, 1.0, 0.5)))
+}

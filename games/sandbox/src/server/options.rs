@@ -1,0 +1,33 @@
+use std::path::Path;
+
+use bevy::prelude::*;
+use playfield::{prelude::*, voxel::SaveError};
+
+/// Which world to host.
+#[derive(Debug, Clone, Copy)]
+pub struct WorldOptions<'a> {
+    /// Where it is saved. It is created if it is not there.
+    pub folder: &'a Path,
+    /// The seed of a new world. A saved one keeps its own.
+    pub seed: Option<u32>,
+}
+
+impl WorldOptions<'_> {
+    /// The seed of a new world that is given none.
+    pub const DEFAULT_SEED: u32 = 1;
+
+    /// Opens or creates the world, as a plugin for a server.
+    pub fn open(self) -> Result<VoxelPlugin, SaveError> {
+        let new =
+            VoxelPlugin::from_recipe(&Recipe::default(), self.seed.unwrap_or(Self::DEFAULT_SEED));
+        let world = new.without_light().saved_in(self.folder)?;
+        if let Some((asked, own)) = self
+            .seed
+            .zip(world.seed())
+            .filter(|(asked, own)| asked != own)
+        {
+            warn!("this world already exists and keeps its seed, {own}; {asked} is not used");
+        }
+        Ok(world)
+    }
+}

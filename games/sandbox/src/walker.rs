@@ -1,0 +1,110 @@
+//! How a player moves. The server and the predicting client run this same code.
+
+use bevy::prelude::*;
+use playfield::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub(crate) const BODY: VoxelBody = VoxelBody {
+    width: 0.64,
+    height: 1.8,
+};
+pub(crate) const EYES: Vec3 = Vec3::new(0.0, 1.62, 0.0);
+
+// Speeds are in blocks a second.
+const WALK_SPEED: f32 = 4.75;
+const SPRINT_SPEED: f32 = 6.18;
+const FLY_SPEED: f32 = 7.0;
+const FLY_SPRINT_SPEED: f32 = 21.0;
+const JUMP_SPEED: f32 = 7.5;
+const MAX_FALL_SPEED: f32 = 60.0;
+const GRAVITY: f32 = 24.0;
+/// How far a player stuck in a block is lifted.
+const MAX_LIFT: f32 = 1.25;
+/// How far above or below the world a player can get.
+const OUTER_SPACE: f32 = 64.0;
+
+/// Where a player looks, in radians.
+#[derive(Component, Serialize, Deserialize, Debug, Default, Clone, Copy, PartialEq)]
+pub struct Aim {
+    /// Anticlockwise from north (−Z), seen from above.
+    pub yaw: f32,
+    /// Upwards from level.
+    pub pitch: f32,
+}
+
+impl Aim {
+    /// The rotation of a head or a camera.
+    pub fn rotation(self) -> Quat {
+        Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
+    }
+}
+
+/// What a player asks of one tick.
+#[derive(Serialize, Deserialize, Debug, Default, Clone, Copy)]
+pub(crate) struct Stride {
+    /// Along X and Z. The client turns it by the yaw, as sines differ between machines.
+    pub direction: Vec2,
+    pub jump: bool,
+    pub sink: bool,
+    pub sprint: bool,
+    pub flying: bool,
+    pub aim: Aim,
+}
+
+/// A player's body in motion.
+#[derive(Component, Serialize, Deserialize, Debug, Default, Clone, Copy, PartialEq)]
+#[require(Aim, VoxelBody = BODY)]
+pub struct Walker {
+    /// The middle of the bottom of the body.
+    pub feet: Vec3,
+    /// Upwards, in blocks a second.
+    pub rise: f32,
+    /// Whether it stands on a block.
+    pub on_ground: bool,
+    /// Whether gravity is off.
+    pub flying: bool,
+}
+
+impl Walker {
+    /// Nothing moves until the ground under it has loaded.
+    pub(crate) fn can_step(&self, world: &VoxelWorld) -> bool {
+        world.column(ColumnPos::containing(self.feet)).is_some()
+    }
+
+    pub(crate) fn step(&mut self, stride: Stride, world: &VoxelWorld, seconds: f32) {
+        if world.is_obstructed(BODY, self.feet) {
+            let floors = [1.0, 2.0].map(|up| self.feet.with_y(self.feet.y.floor() + up));
+            let free =
+                |&feet: &Vec3| feet.y - self.feet.y <= MAX_LIFT && !world.is_obstructed(BODY, feet);
+            self.feet = floors.into_iter().find(free).unwrap_or(self.feet);
+        }
+
+        self.flying = stride.flying;
+        let speed = match (self.flying, stride.sprint) {
+            (false, false) => WALK_SPEED,
+            (false, true) => SPRINT_SPEED,
+            (true, false) => FLY_SPEED,
+            (true, true) => FLY_SPRINT_SPEED,
+        };
+        self.rise = if self.flying {
+            (f32::from(stride.jump) - f32::from(stride.sink)) * speed
+        } else if self.on_ground && stride.jump {
+            JUMP_SPEED
+        } else {
+            (self.rise - GRAVITY * seconds).max(-MAX_FALL_SPEED)
+        };
+
+        let across = stride.direction.clamp_length_max(1.0) * speed;
+        let motion = Vec3::new(across.x, self.rise, across.y) * seconds;
+        let moved = world.move_body(BODY, self.feet, motion);
+        self.on_ground = moved.blocked.y && self.rise < 0.0;
+        self.rise = if moved.blocked.y { 0.0 } else { self.rise };
+        self.feet = moved.feet;
+
+        // Whoever falls out of the world comes back in from above.
+        let ceiling = world.height().blocks() as f32 + OUTER_SPACE;
+        if !(-OUTER_SPACE..=ceiling).contains(&self.feet.y) {
+            self.feet.y = ceiling;
+        }
+    }
+}

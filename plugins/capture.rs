@@ -1,0 +1,216 @@
+//! `--capture`: draws the app's cameras into a picture, with no window.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use bevy::{
+    camera::{CameraUpdateSystems, RenderTarget},
+    light::Atmosphere,
+    pbr::AtmosphereSettings,
+    prelude::*,
+    render::{
+        Render, RenderApp, RenderSystems,
+        render_resource::{CachedPipelineState, PipelineCache, TextureFormat},
+        view::screenshot::{Screenshot, ScreenshotCaptured},
+    },
+    shader::ShaderCacheError,
+    time::TimeUpdateStrategy,
+};
+
+use crate::script::Script;
+
+/// Loading that takes longer than this has hung.
+const PATIENCE: Duration = Duration::from_secs(300);
+/// Frames without a waiting pipeline after which all have been built.
+const WARM_FRAMES: u32 = 3;
+
+pub(crate) struct CapturePlugin {
+    pub path: PathBuf,
+    pub size: UVec2,
+    pub frames: u32,
+}
+
+impl Plugin for CapturePlugin {
+    fn build(&self, app: &mut App) {
+        let format = TextureFormat::Rgba8UnormSrgb;
+        let target = Image::new_target_texture(self.size.x, self.size.y, format, None);
+        let target = app.world_mut().add_asset(target);
+        let pipelines = Pipelines::default();
+        app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+            .insert_resource(pipelines.clone())
+            .insert_resource(Capture {
+                path: self.path.clone(),
+                target,
+                stage: Stage::Loading,
+                frames: self.frames,
+            })
+            .add_systems(
+                PostUpdate,
+                (advance, redirect_cameras)
+                    .chain()
+                    .before(CameraUpdateSystems),
+            )
+            .sub_app_mut(RenderApp)
+            .insert_resource(pipelines)
+            .add_systems(Render, watch_pipelines.in_set(RenderSystems::Cleanup));
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// Nothing is drawn yet: in software, frames would take most of the time.
+    Loading,
+    Warming {
+        quiet_frames: u32,
+    },
+    Running {
+        frames_left: u32,
+    },
+    Taken,
+}
+
+#[derive(Resource)]
+struct Capture {
+    path: PathBuf,
+    target: Handle<Image>,
+    stage: Stage,
+    frames: u32,
+}
+
+/// What the render world tells the main world.
+#[derive(Resource, Default, Clone)]
+struct Pipelines {
+    waiting: Arc<AtomicBool>,
+    failed: Arc<AtomicBool>,
+}
+
+/// A camera that is switched off until the scene has loaded.
+#[derive(Component)]
+struct Held;
+
+fn watch_pipelines(cache: Res<PipelineCache>, pipelines: Res<Pipelines>) {
+    use ShaderCacheError::{CreateShaderModule, ProcessShaderError};
+    let failed = cache.pipelines().any(|pipeline| {
+        matches!(
+            pipeline.state,
+            CachedPipelineState::Err(ProcessShaderError(_) | CreateShaderModule(_))
+        )
+    });
+    let waiting = cache.waiting_pipelines().next().is_some();
+    // A failed pipeline stops waiting once Bevy has logged the reason.
+    pipelines
+        .failed
+        .store(failed && !waiting, Ordering::Relaxed);
+    pipelines.waiting.store(waiting, Ordering::Relaxed);
+}
+
+fn redirect_cameras(
+    mut cameras: Query<(Entity, &mut Camera, &mut RenderTarget, Has<Held>)>,
+    ui_cameras: Query<(), With<IsDefaultUiCamera>>,
+    new_skies: Query<(), Or<(Added<Atmosphere>, Added<AtmosphereSettings>)>>,
+    capture: Res<Capture>,
+    mut commands: Commands,
+) {
+    // Bevy panics over a sky's light if no camera has ever drawn that sky.
+    let hold = capture.stage == Stage::Loading && new_skies.is_empty();
+    let mut has_ui_camera = !ui_cameras.is_empty();
+    for (entity, mut camera, mut target, held) in &mut cameras {
+        if matches!(*target, RenderTarget::Window(_)) {
+            *target = capture.target.clone().into();
+            // Bevy would choose a camera for the interface only among those on a window.
+            if !std::mem::replace(&mut has_ui_camera, true) {
+                commands.entity(entity).insert(IsDefaultUiCamera);
+            }
+        }
+        if hold && camera.is_active {
+            camera.is_active = false;
+            commands.entity(entity).insert(Held);
+        } else if !hold && held {
+            camera.is_active = true;
+            commands.entity(entity).remove::<Held>();
+        }
+    }
+}
+
+fn advance(
+    mut capture: ResMut<Capture>,
+    script: Res<Script>,
+    pipelines: Res<Pipelines>,
+    mut time: ResMut<Time<Virtual>>,
+    real_time: Res<Time<Real>>,
+    mut waited: Local<Duration>,
+    mut exit: MessageWriter<AppExit>,
+    mut commands: Commands,
+) {
+    let compiling = pipelines.waiting.load(Ordering::Relaxed);
+    capture.stage = match capture.stage {
+        Stage::Loading if !script.is_done() => Stage::Loading,
+        Stage::Loading => Stage::Warming { quiet_frames: 0 },
+        Stage::Warming { .. } if compiling => Stage::Warming { quiet_frames: 0 },
+        Stage::Warming {
+            quiet_frames: WARM_FRAMES,
+        } => Stage::Running {
+            frames_left: capture.frames,
+        },
+        Stage::Warming { quiet_frames } => Stage::Warming {
+            quiet_frames: quiet_frames + 1,
+        },
+        Stage::Running { frames_left: 0 } => {
+            commands
+                .spawn(Screenshot::image(capture.target.clone()))
+                .observe(save);
+            Stage::Taken
+        }
+        Stage::Running { frames_left } => Stage::Running {
+            frames_left: frames_left - 1,
+        },
+        Stage::Taken => Stage::Taken,
+    };
+
+    // The game's clock stands still while loading, so that a picture does not depend on the machine.
+    let waiting_for = match capture.stage {
+        Stage::Loading => script.loading,
+        Stage::Warming { .. } => Some("shaders"),
+        Stage::Running { .. } | Stage::Taken => None,
+    };
+    match waiting_for {
+        Some(_) => (time.pause(), *waited += real_time.delta()),
+        None => (time.unpause(), *waited = Duration::ZERO),
+    };
+
+    let fault = match waiting_for {
+        _ if pipelines.failed.load(Ordering::Relaxed) => "a shader did not compile".to_owned(),
+        Some(part) if *waited > PATIENCE => format!("gave up waiting for the {part}"),
+        _ => return,
+    };
+    eprintln!("error: {fault}");
+    exit.write(AppExit::error());
+}
+
+fn save(captured: On<ScreenshotCaptured>, capture: Res<Capture>, mut exit: MessageWriter<AppExit>) {
+    let write = || -> Result {
+        // Alpha holds no coverage once the frame has been tone mapped.
+        Ok(captured
+            .image
+            .clone()
+            .try_into_dynamic()?
+            .into_rgb8()
+            .save(&capture.path)?)
+    };
+    exit.write(match write() {
+        Ok(()) => {
+            eprintln!("wrote {}", capture.path.display());
+            AppExit::Success
+        }
+        Err(error) => {
+            eprintln!("error: cannot write {}: {error}", capture.path.display());
+            AppExit::error()
+        }
+    });
+}

@@ -1,0 +1,175 @@
+use bevy::{platform::collections::HashMap, prelude::*};
+
+const SIDE: usize = ObstacleTile::SIDE as usize;
+
+/// Asks for [`Obstacles`] to be filled round this entity.
+#[derive(Component, Reflect, Debug, Clone, Copy)]
+#[require(Transform)]
+pub struct ObstacleAnchor {
+    /// Tiles to cover on each side of the anchor's own, up to [`Self::MAX_RADIUS`]. Default 3.
+    pub radius: u32,
+}
+
+impl Default for ObstacleAnchor {
+    fn default() -> Self {
+        Self { radius: 3 }
+    }
+}
+
+impl ObstacleAnchor {
+    /// Larger radii are treated as this one.
+    pub const MAX_RADIUS: u32 = 16;
+
+    /// The tiles that an anchor at `position` asks for.
+    pub fn tiles(&self, position: Vec3) -> impl Iterator<Item = IVec2> + use<> {
+        let centre = Obstacles::tile_of(position);
+        let radius = self.radius.min(Self::MAX_RADIUS) as i32;
+        (-radius..=radius)
+            .flat_map(move |z| (-radius..=radius).map(move |x| centre + IVec2::new(x, z)))
+    }
+}
+
+/// The solid one-metre cells of a 16×16 patch of the world.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ObstacleTile {
+    bottom: i32,
+    layers: Vec<[u16; SIDE]>,
+    heights: Box<[f32; SIDE * SIDE]>,
+}
+
+impl ObstacleTile {
+    /// Cells along each horizontal edge.
+    pub const SIDE: i32 = 16;
+    /// The height of a spot with nothing solid in it.
+    pub const NO_GROUND: f32 = f32::MIN;
+
+    /// A tile from its layers, upwards from `bottom`. Bit `x` of `layer[z]` marks a solid cell.
+    pub fn new(bottom: i32, layers: Vec<[u16; SIDE]>) -> Self {
+        let heights = Box::new(std::array::from_fn(|spot| {
+            let (x, z) = (spot % SIDE, spot / SIDE);
+            let top = layers.iter().rposition(|layer| layer[z] >> x & 1 == 1);
+            top.map_or(Self::NO_GROUND, |top| bottom as f32 + top as f32 + 1.0)
+        }));
+        Self {
+            bottom,
+            layers,
+            heights,
+        }
+    }
+
+    /// The Y of the lowest layer.
+    pub fn bottom(&self) -> i32 {
+        self.bottom
+    }
+
+    /// The layers given to [`Self::new`].
+    pub fn layers(&self) -> &[[u16; SIDE]] {
+        &self.layers
+    }
+
+    /// The top of the highest solid cell of each spot, at `z * 16 + x`.
+    pub fn heights(&self) -> &[f32; SIDE * SIDE] {
+        &self.heights
+    }
+}
+
+/// What stops rain, smoke and walkers near each [`ObstacleAnchor`]. Unfilled space is open.
+#[derive(Resource, Debug, Default)]
+pub struct Obstacles {
+    tiles: HashMap<IVec2, ObstacleTile>,
+    changed: Vec<IVec2>,
+}
+
+/// Written in `Last` for each tile of [`Obstacles`] that was added, changed or removed.
+#[derive(Message, Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ObstaclesChanged(pub IVec2);
+
+impl Obstacles {
+    /// The tile that holds `position`.
+    pub fn tile_of(position: Vec3) -> IVec2 {
+        locate(position).0
+    }
+
+    /// Adds or replaces a tile.
+    pub fn insert(&mut self, at: IVec2, tile: ObstacleTile) {
+        if self.tiles.get(&at) != Some(&tile) {
+            self.tiles.insert(at, tile);
+            self.changed.push(at);
+        }
+    }
+
+    /// Removes a tile, leaving open space.
+    pub fn remove(&mut self, at: IVec2) {
+        if self.tiles.remove(&at).is_some() {
+            self.changed.push(at);
+        }
+    }
+
+    /// Every filled tile, in no particular order.
+    pub fn tiles(&self) -> impl ExactSizeIterator<Item = (IVec2, &ObstacleTile)> {
+        self.tiles.iter().map(|(at, tile)| (*at, tile))
+    }
+
+    /// The top of the highest solid cell above or below `position`, if there is one.
+    pub fn height_at(&self, position: Vec3) -> Option<f32> {
+        let (at, x, z) = locate(position);
+        let height = self.tiles.get(&at)?.heights[z * SIDE + x];
+        (height != ObstacleTile::NO_GROUND).then_some(height)
+    }
+
+    /// Whether `position` lies in a solid cell.
+    pub fn is_solid(&self, position: Vec3) -> bool {
+        let (at, x, z) = locate(position);
+        let layer = self.tiles.get(&at).and_then(|tile| {
+            let above_bottom = position.y.floor() as i64 - i64::from(tile.bottom);
+            tile.layers.get(usize::try_from(above_bottom).ok()?)
+        });
+        layer.is_some_and(|layer| layer[z] >> x & 1 == 1)
+    }
+}
+
+fn locate(position: Vec3) -> (IVec2, usize, usize) {
+    let cell = position.xz().floor().as_ivec2();
+    let side = IVec2::splat(ObstacleTile::SIDE);
+    let within = cell.rem_euclid(side);
+    (cell.div_euclid(side), within.x as usize, within.y as usize)
+}
+
+pub(crate) fn announce_changes(
+    mut obstacles: ResMut<Obstacles>,
+    mut notices: MessageWriter<ObstaclesChanged>,
+) {
+    let changed = &mut obstacles.bypass_change_detection().changed;
+    notices.write_batch(changed.drain(..).map(ObstaclesChanged));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tile_west_of_the_origin_answers_for_its_own_cells() {
+        let mut roof = [0; SIDE];
+        roof[2] = 1 << 15;
+        let mut obstacles = Obstacles::default();
+        obstacles.insert(IVec2::NEG_X, ObstacleTile::new(-3, vec![[0; SIDE], roof]));
+
+        assert!(obstacles.is_solid(Vec3::new(-0.5, -1.5, 2.5)));
+        assert!(!obstacles.is_solid(Vec3::new(-0.5, -2.5, 2.5)));
+        assert!(!obstacles.is_solid(Vec3::new(-0.5, -9.0, 2.5)));
+        assert_eq!(obstacles.height_at(Vec3::new(-0.5, 9.0, 2.5)), Some(-1.0));
+        assert_eq!(obstacles.height_at(Vec3::new(-1.5, 9.0, 2.5)), None);
+        assert_eq!(obstacles.height_at(Vec3::new(0.5, 9.0, 2.5)), None);
+    }
+
+    #[test]
+    fn only_real_changes_are_noted() {
+        let mut obstacles = Obstacles::default();
+        for _ in 0..2 {
+            obstacles.insert(IVec2::ONE, ObstacleTile::new(0, vec![[1; SIDE]]));
+        }
+        obstacles.remove(IVec2::ZERO);
+        obstacles.remove(IVec2::ONE);
+        assert_eq!(obstacles.changed, [IVec2::ONE, IVec2::ONE]);
+    }
+}

@@ -1,0 +1,75 @@
+//! Bevy plugins for multiplayer 3D games.
+//!
+//! Each plugin is a crate of its own, re-exported here behind a feature of the same name. This
+//! crate adds what joins them: the plugin groups from which apps are built, and the launch helper
+//! behind `--capture` and `--exec`.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use playfield::prelude::*;
+//!
+//! App::new()
+//!     .add_plugins((ClientPlugins, VoxelPlugin::default(), VoxelRenderPlugin))
+//!     .add_systems(Startup, |mut commands: Commands| {
+//!         let above_ground = Transform::from_xyz(0.0, 110.0, 0.0);
+//!         commands.spawn((OutdoorCamera, FreeFlight::default(), VoxelAnchor::default(), above_ground));
+//!     })
+//!     .run();
+//! ```
+
+#[cfg(feature = "client")]
+mod capture;
+#[cfg(feature = "client")]
+mod client;
+#[cfg(feature = "server")]
+mod console;
+#[cfg(feature = "client")]
+mod daylight;
+#[cfg(feature = "client")]
+mod launch;
+#[cfg(feature = "server")]
+mod local_server;
+#[cfg(feature = "client")]
+mod script;
+#[cfg(feature = "server")]
+mod server;
+
+#[cfg(feature = "controls")]
+pub use playfield_controls as controls;
+pub use playfield_core as core;
+#[cfg(feature = "net")]
+pub use playfield_net as net;
+#[cfg(feature = "surface")]
+pub use playfield_surface as surface;
+#[cfg(feature = "voxel")]
+pub use playfield_voxel as voxel;
+
+#[cfg(feature = "client")]
+pub use crate::{
+    client::ClientPlugins,
+    daylight::{DaylightPlugin, OutdoorCamera},
+    launch::{Launch, LaunchError, launch},
+};
+#[cfg(feature = "server")]
+pub use crate::{
+    console::ConsolePlugin,
+    local_server::LocalServer,
+    server::{ServerPlugins, TICK_RATE, data_folder},
+};
+
+/// The names that most users need, from every enabled plugin.
+pub mod prelude {
+    #[cfg(feature = "controls")]
+    pub use crate::controls::prelude::*;
+    pub use crate::core::prelude::*;
+    #[cfg(feature = "net")]
+    pub use crate::net::prelude::*;
+    #[cfg(feature = "surface")]
+    pub use crate::surface::prelude::*;
+    #[cfg(feature = "voxel")]
+    pub use crate::voxel::prelude::*;
+    #[cfg(feature = "client")]
+    pub use crate::{ClientPlugins, OutdoorCamera};
+    #[cfg(feature = "server")]
+    pub use crate::{LocalServer, ServerPlugins};
+}

@@ -1,0 +1,79 @@
+use std::thread::{self, JoinHandle};
+
+use bevy::{log::LogPlugin, prelude::*};
+use crossbeam_channel::{Receiver, Sender, TryRecvError};
+
+use crate::{ConsolePlugin, net::MemoryListener, prelude::*};
+
+/// Ticks that the server runs on after the client, for the client's last edits to be judged.
+const LAST_TICKS: u32 = 6;
+
+/// Singleplayer: a server on a thread of its own, joined over an in-memory link.
+///
+/// It stops, and so saves, when the client exits or this resource is removed.
+#[derive(Resource)]
+pub struct LocalServer {
+    /// The server runs for as long as this exists.
+    lifeline: Option<Sender<()>>,
+    thread: Option<JoinHandle<AppExit>>,
+}
+
+impl LocalServer {
+    /// Starts a server with [`ServerPlugins`] and what `setup` adds, and has `client` join it.
+    pub fn start(
+        client: &mut App,
+        name: PlayerName,
+        setup: impl FnOnce(&mut App) + Send + 'static,
+    ) {
+        let listener = MemoryListener::default();
+        let connection = ServerConnection::in_memory(&listener.address(), name);
+        let (lifeline, client_alive) = crossbeam_channel::bounded(0);
+        let thread = thread::spawn(move || {
+            let mut server = App::new();
+            // The process's log and terminal belong to the client.
+            let plugins = ServerPlugins
+                .build()
+                .disable::<LogPlugin>()
+                .disable::<ConsolePlugin>();
+            server.add_plugins(plugins).insert_resource(listener);
+            server.add_systems(FixedLast, follow_client(client_alive));
+            setup(&mut server);
+            server.run()
+        });
+        client
+            .insert_resource(connection)
+            .insert_resource(Self {
+                lifeline: Some(lifeline),
+                thread: Some(thread),
+            })
+            .add_systems(Last, stop_with_client);
+    }
+
+    /// Waits for the server to end, and returns whether it ended well.
+    fn stop(&mut self) -> bool {
+        self.lifeline = None;
+        let ending = self.thread.take().map(JoinHandle::join);
+        ending.is_none_or(|ending| ending.is_ok_and(|exit| exit.is_success()))
+    }
+}
+
+impl Drop for LocalServer {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+fn follow_client(client_alive: Receiver<()>) -> impl FnMut(Local<u32>, MessageWriter<AppExit>) {
+    move |mut ticks_alone, mut exit| {
+        *ticks_alone += u32::from(client_alive.try_recv() == Err(TryRecvError::Disconnected));
+        if *ticks_alone == LAST_TICKS {
+            exit.write(AppExit::Success);
+        }
+    }
+}
+
+fn stop_with_client(mut server: If<ResMut<LocalServer>>, mut exits: ResMut<Messages<AppExit>>) {
+    if !exits.is_empty() && !server.stop() {
+        exits.write(AppExit::error());
+    }
+}

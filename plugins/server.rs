@@ -1,0 +1,99 @@
+use std::{path::PathBuf, time::Duration};
+
+use bevy::{
+    app::{PluginGroupBuilder, ScheduleRunnerPlugin},
+    log::LogPlugin,
+    prelude::*,
+};
+
+use crate::{ConsolePlugin, prelude::*};
+
+/// Fixed steps a second, in clients and servers alike.
+pub const TICK_RATE: f64 = 60.0;
+
+/// `MinimalPlugins` at 60 ticks a second, with logging, the server's end of the network, a console
+/// on standard input, and the commands `status` and `stop`. It opens no socket by itself.
+pub struct ServerPlugins;
+
+impl PluginGroup for ServerPlugins {
+    fn build(self) -> PluginGroupBuilder {
+        PluginGroupBuilder::start::<Self>()
+            .add_group(MinimalPlugins.set(paced_runner()))
+            .add(LogPlugin::default())
+            .add(tick_rate_plugin)
+            .add(CorePlugin)
+            .add(NetServerPlugin)
+            .add(commands_plugin)
+            .add(ConsolePlugin)
+    }
+}
+
+/// The system's usual folder for this user's worlds and other data.
+pub fn data_folder() -> PathBuf {
+    dirs::data_dir().unwrap_or_default().join("playfield")
+}
+
+/// Runs at most one frame a tick.
+pub(crate) fn paced_runner() -> ScheduleRunnerPlugin {
+    ScheduleRunnerPlugin::run_loop(Duration::from_secs_f64(TICK_RATE.recip()))
+}
+
+pub(crate) fn tick_rate_plugin(app: &mut App) {
+    app.insert_resource(Time::<Fixed>::from_hz(TICK_RATE));
+}
+
+fn commands_plugin(app: &mut App) {
+    let status_spec = CommandSpec::new("status", "Shows the players and the server's load");
+    app.add_command(status_spec.for_anyone(), status)
+        .add_command(CommandSpec::new("stop", "Saves and shuts down"), stop);
+}
+
+fn status(
+    _: In<Call<()>>,
+    players: Query<&Player>,
+    tick: Res<Tick>,
+    time: Res<Time<Real>>,
+    #[cfg(feature = "voxel")] world: Option<Res<VoxelWorld>>,
+) -> CommandResult {
+    let mut names: Vec<_> = players.iter().map(|it| it.name.to_string()).collect();
+    names.sort();
+    let lines = [
+        Some(format!("players {}: {}", names.len(), names.join(", "))),
+        Some(format!(
+            "uptime {:.0} s, {} ticks",
+            time.elapsed_secs(),
+            tick.0
+        )),
+        #[cfg(feature = "voxel")]
+        world.map(|world| {
+            let bytes: usize = world.columns().map(|(_, column)| column.bytes()).sum();
+            format!("columns {} in {} kB", world.columns().len(), bytes / 1000)
+        }),
+    ];
+    let lines: Vec<_> = lines
+        .iter()
+        .flatten()
+        .map(|it| it.trim_end_matches([':', ' ']))
+        .collect();
+    Ok(Reply::Done(lines.join("\n")))
+}
+
+fn stop(
+    _: In<Call<()>>,
+    mut exit: MessageWriter<AppExit>,
+    #[cfg(feature = "voxel")] save: Option<ResMut<WorldSave>>,
+    #[cfg(feature = "voxel")] mut ticket: Local<Option<crate::voxel::SaveTicket>>,
+) -> CommandResult {
+    // With a full disk, running on is the only way to keep the edits.
+    #[cfg(feature = "voxel")]
+    if let Some(mut save) = save.filter(|save| save.is_on_disk()) {
+        let waiting_for = *ticket.get_or_insert_with(|| save.request());
+        let Some(outcome) = save.outcome(waiting_for) else {
+            return Ok(Reply::Later);
+        };
+        *ticket = None;
+        outcome.map_err(|error| format!("{error}; still running, so that no edit is lost"))?;
+    }
+    exit.write(AppExit::Success);
+    Ok(Reply::done("stopping"))
+}

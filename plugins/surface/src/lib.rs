@@ -1,0 +1,67 @@
+//! One extension of Bevy's PBR material, with ordered WGSL hooks that shade every surface alike:
+//! voxel terrain, and any mesh with a `StandardMaterial`.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use playfield_surface::prelude::*;
+//!
+//! const DAMP: &str = "
+//!     #import bevy_pbr::pbr_types::PbrInput
+//!     #import playfield_surface::facts::{facts, is_sheltered}
+//!
+//!     fn material(surface: PbrInput, parameters: mat4x4<f32>) -> PbrInput {
+//!         var wet = surface;
+//!         if !is_sheltered(surface.world_position.xyz + surface.world_normal * 0.1) {
+//!             wet.material.perceptual_roughness *= 1.0 - 0.7 * facts.wetness;
+//!         }
+//!         return wet;
+//!     }";
+//!
+//! App::new()
+//!     .add_plugins(DefaultPlugins)
+//!     .add_surface_hook(SurfaceHook::new("damp", DAMP, &[HookStage::Material]))
+//!     .run();
+//! ```
+
+mod adopt;
+mod facts;
+mod hooks;
+mod material;
+mod writes;
+
+use bevy::{asset::embedded_asset, prelude::*, render::RenderApp, shader::load_shader_library};
+use playfield_core::prelude::*;
+
+pub use adopt::NoSurfaceHooks;
+pub use hooks::{HookStage, SurfaceAppExt, SurfaceHook, SurfaceHooks};
+pub use material::{HasSurface, Surface, SurfaceMaterial, SurfaceMaterialPlugin};
+pub use writes::BufferWrites;
+
+/// The names that most users of this crate need.
+pub mod prelude {
+    pub use crate::{
+        HookStage, NoSurfaceHooks, SurfaceAppExt, SurfaceHook, SurfaceHooks, SurfacePlugin,
+    };
+}
+
+/// Runs the hooks in [`SurfaceHooks`], and keeps `Ambience` and `Obstacles` on the GPU for them.
+///
+/// Add it after `DefaultPlugins`. Without a renderer it does nothing, and while no hook is on it
+/// leaves standard materials alone.
+pub struct SurfacePlugin;
+
+impl Plugin for SurfacePlugin {
+    fn build(&self, app: &mut App) {
+        app.require_plugin(CorePlugin)
+            .init_resource::<SurfaceHooks>();
+        if app.get_sub_app(RenderApp).is_none() {
+            return;
+        }
+        load_shader_library!(app, "shaders/facts.wgsl");
+        load_shader_library!(app, "shaders/shading.wgsl");
+        embedded_asset!(app, "shaders/standard.wgsl");
+        embedded_asset!(app, "shaders/standard_prepass.wgsl");
+        app.add_plugins((writes::plugin, facts::plugin, hooks::plugin, adopt::plugin))
+            .add_plugins(SurfaceMaterialPlugin::<SurfaceMaterial>::default());
+    }
+}

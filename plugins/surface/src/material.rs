@@ -1,0 +1,161 @@
+use std::{hash::Hash, marker::PhantomData};
+
+use bevy::{
+    asset::AssetEventSystems,
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{ExtendedMaterial, MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline},
+    prelude::*,
+    render::{
+        render_resource::{
+            AsBindGroup, FragmentState, RenderPipelineDescriptor, SpecializedMeshPipelineError,
+        },
+        storage::ShaderBuffer,
+    },
+    shader::ShaderRef,
+};
+
+use crate::{SurfaceHooks, facts};
+
+const MAIN_SHADER: &str = "embedded://playfield_surface/shaders/standard.wgsl";
+const PREPASS_SHADER: &str = "embedded://playfield_surface/shaders/standard_prepass.wgsl";
+
+/// A `StandardMaterial` that runs the hooks. Extend it again for a material with shaders of its own.
+pub type SurfaceMaterial = ExtendedMaterial<StandardMaterial, Surface>;
+
+/// The extension. It takes binding 100 of the material's group.
+#[derive(Asset, AsBindGroup, Reflect, Debug, Clone)]
+#[bind_group_data(SurfaceKey)]
+pub struct Surface {
+    #[storage(100, read_only)]
+    facts: Handle<ShaderBuffer>,
+    discards: bool,
+}
+
+impl Default for Surface {
+    fn default() -> Self {
+        Self {
+            facts: facts::BUFFER,
+            discards: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SurfaceKey {
+    discards: bool,
+}
+
+impl From<&Surface> for SurfaceKey {
+    fn from(&Surface { discards, .. }: &Surface) -> Self {
+        Self { discards }
+    }
+}
+
+impl MaterialExtension for Surface {
+    fn vertex_shader() -> ShaderRef {
+        MAIN_SHADER.into()
+    }
+
+    fn fragment_shader() -> ShaderRef {
+        MAIN_SHADER.into()
+    }
+
+    fn prepass_vertex_shader() -> ShaderRef {
+        PREPASS_SHADER.into()
+    }
+
+    fn prepass_fragment_shader() -> ShaderRef {
+        PREPASS_SHADER.into()
+    }
+
+    fn deferred_vertex_shader() -> ShaderRef {
+        PREPASS_SHADER.into()
+    }
+
+    fn deferred_fragment_shader() -> ShaderRef {
+        MAIN_SHADER.into()
+    }
+
+    fn specialize(
+        _: &MaterialExtensionPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        _: &MeshVertexBufferLayoutRef,
+        key: MaterialExtensionKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        // Bevy draws opaque depth and shadows without a fragment stage, where nothing can discard.
+        if key.bind_group_data.discards {
+            descriptor.fragment.get_or_insert_with(|| FragmentState {
+                shader: descriptor.vertex.shader.clone(),
+                shader_defs: descriptor.vertex.shader_defs.clone(),
+                ..default()
+            });
+        }
+        Ok(())
+    }
+}
+
+/// A material built on [`SurfaceMaterial`]. Its prepass shader must hold both stages in one file.
+pub trait HasSurface: Material {
+    /// The [`Surface`] inside it.
+    fn surface(&self) -> &Surface;
+
+    /// The [`Surface`] inside it, to change.
+    fn surface_mut(&mut self) -> &mut Surface;
+}
+
+impl HasSurface for SurfaceMaterial {
+    fn surface(&self) -> &Surface {
+        &self.extension
+    }
+
+    fn surface_mut(&mut self) -> &mut Surface {
+        &mut self.extension
+    }
+}
+
+impl<E: MaterialExtension> HasSurface for ExtendedMaterial<SurfaceMaterial, E> {
+    fn surface(&self) -> &Surface {
+        &self.base.extension
+    }
+
+    fn surface_mut(&mut self) -> &mut Surface {
+        &mut self.base.extension
+    }
+}
+
+/// Bevy's `MaterialPlugin` for a material that runs the hooks.
+pub struct SurfaceMaterialPlugin<M>(PhantomData<M>);
+
+impl<M> Default for SurfaceMaterialPlugin<M> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<M: HasSurface<Data: Eq + Hash + Clone>> Plugin for SurfaceMaterialPlugin<M> {
+    fn build(&self, app: &mut App) {
+        app.add_plugins(MaterialPlugin::<M>::default())
+            .add_systems(PostUpdate, follow_hooks::<M>.before(AssetEventSystems));
+    }
+}
+
+fn follow_hooks<M: HasSurface>(hooks: Res<SurfaceHooks>, mut materials: ResMut<Assets<M>>) {
+    let discards = hooks.any_discards();
+    let behind = materials
+        .iter()
+        .filter(|(_, it)| it.surface().discards != discards);
+    for id in behind.map(|(id, _)| id).collect::<Vec<_>>() {
+        if let Some(mut material) = materials.get_mut(id) {
+            material.surface_mut().discards = discards;
+        }
+    }
+}
+
+impl Surface {
+    pub(crate) fn for_hooks(hooks: &SurfaceHooks) -> Self {
+        Self {
+            discards: hooks.any_discards(),
+            ..default()
+        }
+    }
+}

@@ -1,0 +1,59 @@
+// The end of every hooked fragment shader, forward or deferred.
+#define_import_path playfield_surface::shading
+
+#import bevy_pbr::{
+    mesh_view_bindings::view,
+    pbr_functions,
+    pbr_types,
+    pbr_types::PbrInput,
+}
+#import playfield_surface::hooks
+
+#ifdef PREPASS_PIPELINE
+#import bevy_pbr::{
+    pbr_deferred_functions::deferred_output,
+    prepass_io::{FragmentOutput, VertexOutput},
+}
+#else
+#import bevy_pbr::forward_io::{FragmentOutput, VertexOutput}
+#endif
+
+#ifdef OIT_ENABLED
+#import bevy_core_pipeline::oit::oit_draw
+#endif
+
+// Adds diffuse light as emission, which is the one channel that survives the G-buffer.
+fn with_light(surface: PbrInput, light: vec3<f32>) -> PbrInput {
+    var lit = surface;
+    if any(light != vec3(0.0)) {
+        let own = surface.material.emissive;
+        let diffuse = surface.material.base_color.rgb * (1.0 - surface.material.metallic);
+        lit.material.emissive = vec4(own.rgb * mix(1.0, view.exposure, own.a) + diffuse * light, 0.0);
+    }
+    return lit;
+}
+
+// Runs the material and light hooks, then lights the surface or writes it to the G-buffer.
+fn shade(fragment: VertexOutput, bare: PbrInput) -> FragmentOutput {
+    let dressed = hooks::dress(bare);
+    let surface = with_light(dressed, hooks::added_light(dressed));
+
+#ifdef PREPASS_PIPELINE
+    return deferred_output(fragment, surface);
+#else
+    let flags = surface.material.flags;
+    var colour = surface.material.base_color;
+    if (flags & pbr_types::STANDARD_MATERIAL_FLAGS_UNLIT_BIT) == 0u {
+        colour = pbr_functions::apply_pbr_lighting(surface);
+    }
+    colour = pbr_functions::main_pass_post_lighting_processing(surface, colour);
+#ifdef OIT_ENABLED
+    let mode = flags & pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_RESERVED_BITS;
+    if mode != pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_OPAQUE {
+        oit_draw(fragment.position, colour);
+        discard;
+    }
+#endif
+    return FragmentOutput(colour);
+#endif
+}

@@ -1,0 +1,199 @@
+//! The kinds of block in a world, defined by one RON spec.
+
+mod lock;
+mod spec;
+
+use std::{
+    ops::Index,
+    path::{Path, PathBuf},
+    sync::{Arc, LazyLock},
+};
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use playfield_core::ron_file::{RonError, RonFile};
+use serde::{Deserialize, Serialize};
+
+pub use spec::{Block, Occlusion, Pass, Tiles};
+
+/// The number of a kind of block in its [`Blocks`].
+#[derive(
+    Serialize,
+    Deserialize,
+    Debug,
+    Default,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    bytemuck::Pod,
+    bytemuck::Zeroable,
+)]
+#[repr(transparent)]
+pub struct BlockId(pub u16);
+
+impl BlockId {
+    /// Empty space, under the key `air`.
+    pub const AIR: Self = Self(0);
+}
+
+/// No block has this key.
+#[derive(thiserror::Error, Debug, Clone, PartialEq, Eq)]
+#[error("unknown block `{0}`")]
+pub struct UnknownBlock(pub String);
+
+/// What the hot loops need of a [`Block`], small enough to stay in the cache.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Traits {
+    pub occlusion: Occlusion,
+    pub pass: Pass,
+    pub light: u8,
+    pub collides: bool,
+}
+
+impl Traits {
+    #[inline(always)]
+    pub fn is_opaque(self) -> bool {
+        self.occlusion == Occlusion::Full
+    }
+}
+
+#[derive(Debug)]
+struct Table {
+    /// The key that each id was given. A migrated key keeps its id, as a copy of its successor.
+    keys: Vec<String>,
+    blocks: Vec<Block>,
+    traits: Vec<Traits>,
+    ids: HashMap<String, BlockId>,
+    tile_folder: Option<PathBuf>,
+}
+
+/// Every kind of block in a world. Index it with a [`BlockId`]. Clones share their data.
+///
+/// The default is the built-in set of 18 blocks.
+#[derive(Resource, Debug, Clone)]
+pub struct Blocks(Arc<Table>);
+
+impl Default for Blocks {
+    fn default() -> Self {
+        static BUILT_IN: LazyLock<Blocks> = LazyLock::new(|| {
+            let spec = include_str!("../../content/blocks.ron");
+            let lock = include_str!("../../content/blocks.lock.ron");
+            Blocks::from_ron_locked(spec, lock).expect("the built-in blocks are valid")
+        });
+        BUILT_IN.clone()
+    }
+}
+
+impl Blocks {
+    /// Reads the spec at `path`, with tiles in the folder `tiles` beside it.
+    ///
+    /// Ids come from the lock file beside it (`blocks.lock.ron` for `blocks.ron`), which is created,
+    /// or extended with new keys, once the spec is found valid.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, RonError> {
+        let path = path.as_ref();
+        let lock_path = path.with_extension("lock.ron");
+        let spec = RonFile::read(path)?;
+        let locked = match lock_path.exists() {
+            true => lock::parse(&RonFile::read(&lock_path)?)?,
+            false => Vec::new(),
+        };
+        let table = Table::new(&spec, &locked, Some(path.with_file_name("tiles")))?;
+        if table.keys != locked {
+            lock::write(&lock_path, &table.keys)?;
+        }
+        Ok(Self(Arc::new(table)))
+    }
+
+    /// Reads a spec held in the program. Ids follow the order of its blocks, from 1.
+    pub fn from_ron(spec: &str) -> Result<Self, RonError> {
+        Self::from_ron_locked(spec, "[]")
+    }
+
+    /// Reads a spec and its lock, both held in the program.
+    pub fn from_ron_locked(spec: &str, lock: &str) -> Result<Self, RonError> {
+        let locked = lock::parse(&RonFile::new("block lock", lock))?;
+        let table = Table::new(&RonFile::new("block spec", spec), &locked, None)?;
+        Ok(Self(Arc::new(table)))
+    }
+
+    /// The id of the block with `key`, or of the block that a migration turns `key` into.
+    pub fn id(&self, key: &str) -> Result<BlockId, UnknownBlock> {
+        (self.0.ids.get(key).copied()).ok_or_else(|| UnknownBlock(key.into()))
+    }
+
+    /// The block with `id`, if there is one.
+    pub fn get(&self, id: BlockId) -> Option<&Block> {
+        self.0.blocks.get(usize::from(id.0))
+    }
+
+    /// Every id with its block, from air upwards.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (BlockId, &Block)> {
+        let blocks = self.0.blocks.iter().enumerate();
+        blocks.map(|(id, block)| (BlockId(id as u16), block))
+    }
+
+    /// Where [`Self::load`] expects tiles.
+    pub fn tile_folder(&self) -> Option<&Path> {
+        self.0.tile_folder.as_deref()
+    }
+
+    #[inline(always)]
+    pub(crate) fn traits(&self, id: BlockId) -> Traits {
+        self.0.traits[usize::from(id.0)]
+    }
+}
+
+impl Index<BlockId> for Blocks {
+    type Output = Block;
+
+    fn index(&self, id: BlockId) -> &Block {
+        &self.0.blocks[usize::from(id.0)]
+    }
+}
+
+impl Table {
+    fn new(
+        file: &RonFile,
+        locked: &[String],
+        tile_folder: Option<PathBuf>,
+    ) -> Result<Self, RonError> {
+        let spec = spec::Spec::parse(file)?;
+        let keys = lock::extend(locked, spec.blocks.iter().map(|block| &block.key));
+        if keys.len() > 1 << 16 {
+            return Err(file.error_near(&[], "more than the limit of 65,536 blocks"));
+        }
+
+        let own_ids: HashMap<_, _> = keys.iter().cloned().zip(0..=u16::MAX).collect();
+        let defined: HashMap<_, _> = spec.blocks.iter().map(|it| (&it.key, it)).collect();
+        let resolve = |key: &String| defined.get(spec.migrations.get(key).unwrap_or(key));
+        let blocks = keys.iter().map(|key| {
+            resolve(key).map(|&block| block.clone()).ok_or_else(|| {
+                let cause = format!(
+                    "`{key}` is in the lock file but not in the spec; put it back, or name the \
+                     block that replaces it under `migrations`"
+                );
+                file.error_near(&["blocks:"], cause)
+            })
+        });
+        let blocks: Vec<Block> = blocks.collect::<Result<_, _>>()?;
+        let ids = (keys.iter().chain(spec.migrations.keys()))
+            .filter_map(|key| Some((key.clone(), BlockId(own_ids[&resolve(key)?.key]))))
+            .collect();
+        let traits = blocks.iter().map(|block| Traits {
+            occlusion: block.occlusion(),
+            pass: block.pass,
+            light: block.light,
+            collides: block.collides,
+        });
+        Ok(Self {
+            traits: traits.collect(),
+            keys,
+            blocks,
+            ids,
+            tile_folder,
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! The client's copy of the world, with its own edits laid over it until they are judged.
+
+use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
+use playfield_core::{AnchorPosition, StillLoading};
+use playfield_net::prelude::*;
+
+use super::{Delta, EditRefused, EditRequest, TerrainNews, ViewRequest, rules::check_placement};
+use crate::{
+    BlockId, Column, ColumnMap, ColumnPos, StreamingSettings, VoxelBody, VoxelSystems, VoxelWorld,
+    coords::position_of,
+    jobs::Jobs,
+    wire::{self, MalformedColumn},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Mirror>().add_systems(
+        PreUpdate,
+        (request_view, receive)
+            .in_set(VoxelSystems::Stream)
+            .after(NetSystems::Receive),
+    );
+}
+
+/// An edit that the server has not judged yet.
+struct Guess {
+    number: u64,
+    /// What the server last said is there.
+    truth: BlockId,
+}
+
+#[derive(Resource, Default)]
+struct Mirror {
+    decoding: Jobs<Result<Column, MalformedColumn>>,
+    /// Edits to columns that are still being decoded.
+    early: ColumnMap<Vec<Delta>>,
+    guesses: HashMap<IVec3, Guess>,
+    last_number: u64,
+    streaming: bool,
+}
+
+impl Mirror {
+    fn follow(&mut self, news: &TerrainNews, world: &mut VoxelWorld) {
+        match *news {
+            TerrainNews::Start(height) => {
+                world.reset(height);
+                *self = Self {
+                    streaming: true,
+                    ..default()
+                };
+            }
+            TerrainNews::Column(position, ref bytes) if position.is_in_world() => {
+                let (bytes, blocks, height) =
+                    (bytes.clone(), world.blocks().clone(), world.height());
+                self.early.remove(&position);
+                (self.decoding).start(position, move || wire::decode(&bytes, &blocks, height));
+            }
+            TerrainNews::Edits(position, ref deltas) if self.decoding.has(position) => {
+                self.early.entry(position).or_default().extend(deltas);
+            }
+            TerrainNews::Edits(position, ref deltas) if position.is_in_world() => {
+                self.apply(position, deltas, world);
+            }
+            TerrainNews::Column(..) | TerrainNews::Edits(..) => {}
+            TerrainNews::Forget(position) => {
+                self.decoding.cancel(position);
+                self.early.remove(&position);
+                world.remove_column(position);
+            }
+            TerrainNews::Judged(number) => {
+                for (position, guess) in self.guesses.extract_if(|_, it| it.number <= number) {
+                    world.set_block(position, guess.truth).ok();
+                }
+            }
+            TerrainNews::Streaming(streaming) => self.streaming = streaming,
+        }
+    }
+
+    fn insert(&mut self, position: ColumnPos, column: Column, world: &mut VoxelWorld) {
+        for (&place, guess) in &mut self.guesses {
+            if ColumnPos::of(place) == position {
+                guess.truth = column.get(place);
+            }
+        }
+        world.insert_column(position, column);
+        let early = self.early.remove(&position).unwrap_or_default();
+        self.apply(position, &early, world);
+    }
+
+    fn apply(&mut self, column: ColumnPos, deltas: &[Delta], world: &mut VoxelWorld) {
+        for &(place, block) in deltas {
+            let position = column.origin() + position_of(place as usize);
+            match self.guesses.get_mut(&position) {
+                Some(guess) => guess.truth = block,
+                None => drop(world.set_block(position, block)),
+            }
+        }
+    }
+}
+
+/// Edits a server's world from a client.
+#[derive(SystemParam)]
+pub struct RemoteEdits<'w, 's> {
+    world: ResMut<'w, VoxelWorld>,
+    mirror: ResMut<'w, Mirror>,
+    bodies: Query<'w, 's, (&'static VoxelBody, AnchorPosition)>,
+    server: ToServer<'w>,
+}
+
+impl RemoteEdits<'_, '_> {
+    /// The client's copy of the world.
+    pub fn world(&self) -> &VoxelWorld {
+        &self.world
+    }
+
+    /// Asks the server to put `block` at `position`; air breaks what is there.
+    ///
+    /// The edit shows at once, and is undone if the server refuses it, as for lack of reach.
+    pub fn request(&mut self, position: IVec3, block: BlockId) -> Result<(), EditRefused> {
+        check_placement(&self.world, &self.bodies, position, block)?;
+        let truth = self.world.set_block(position, block)?;
+        self.mirror.last_number += 1;
+        let number = self.mirror.last_number;
+        let guess = self.mirror.guesses.entry(position);
+        guess.or_insert(Guess { number, truth }).number = number;
+        self.server.send(&EditRequest {
+            number,
+            position,
+            block,
+        });
+        Ok(())
+    }
+
+    /// How many blocks show an edit that the server has yet to judge.
+    pub fn unconfirmed(&self) -> usize {
+        self.mirror.guesses.len()
+    }
+}
+
+fn request_view(
+    settings: Res<StreamingSettings>,
+    joined: Query<(), Added<LocalPlayer>>,
+    mut server: ToServer,
+) {
+    if settings.is_changed() || !joined.is_empty() {
+        server.send(&ViewRequest(settings.view_distance));
+    }
+}
+
+fn receive(
+    mut news: MessageReader<FromServer<TerrainNews>>,
+    mut endings: MessageReader<Disconnected>,
+    joined: Query<(), Added<LocalPlayer>>,
+    mut mirror: ResMut<Mirror>,
+    mut world: ResMut<VoxelWorld>,
+    mut connection: Option<ResMut<ServerConnection>>,
+    mut loading: MessageWriter<StillLoading>,
+) {
+    for (position, decoded) in mirror.decoding.take_finished() {
+        loading.write(StillLoading("terrain"));
+        match (decoded, &mut connection) {
+            (Ok(column), _) => mirror.insert(position, column, &mut world),
+            (Err(error), Some(connection)) => connection.close(error.to_string()),
+            (Err(_), None) => {}
+        }
+    }
+    mirror.streaming |= !joined.is_empty();
+    for FromServer(news) in news.read() {
+        mirror.follow(news, &mut world);
+    }
+    if endings.read().count() > 0 {
+        *mirror = default();
+        let height = world.height();
+        world.reset(height);
+    }
+    if mirror.streaming || mirror.decoding.running() > 0 || !mirror.guesses.is_empty() {
+        loading.write(StillLoading("terrain"));
+    }
+}

@@ -1,0 +1,108 @@
+//! One world, shared: the server streams columns and judges edits, and clients show their own
+//! edits at once.
+
+mod client;
+mod feed;
+mod rules;
+
+use bevy::prelude::*;
+use playfield_core::PluginAppExt;
+use playfield_net::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use client::RemoteEdits;
+pub use rules::{EditRefused, ServerSettings};
+
+use crate::{BlockId, Blocks, ColumnPos, WorldHeight};
+
+/// Shares the world of a [`VoxelPlugin`](crate::VoxelPlugin) with players.
+///
+/// A player gets terrain, and may edit, once the game gives their entity a
+/// [`VoxelAnchor`](crate::VoxelAnchor) at their position.
+pub struct VoxelServerPlugin;
+
+impl Plugin for VoxelServerPlugin {
+    fn build(&self, app: &mut App) {
+        app.require_plugin(NetServerPlugin).add_plugins((
+            protocol_plugin,
+            feed::plugin,
+            rules::plugin,
+        ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        require_same_blocks(app);
+    }
+}
+
+/// Fills the world of a [`VoxelPlugin::without_terrain`](crate::VoxelPlugin::without_terrain) from
+/// a server, as far as `voxel.streaming.view_distance`. Edit it through [`RemoteEdits`].
+pub struct VoxelClientPlugin;
+
+impl Plugin for VoxelClientPlugin {
+    fn build(&self, app: &mut App) {
+        app.require_plugin(NetClientPlugin)
+            .add_plugins((protocol_plugin, client::plugin));
+    }
+
+    fn finish(&self, app: &mut App) {
+        require_same_blocks(app);
+    }
+}
+
+fn protocol_plugin(app: &mut App) {
+    app.add_server_message::<TerrainNews>()
+        .add_client_message::<ViewRequest>()
+        .add_client_message::<EditRequest>();
+}
+
+fn require_same_blocks(app: &mut App) {
+    let blocks = (app.world().get_resource::<Blocks>())
+        .expect("sharing a voxel world needs a `VoxelPlugin`");
+    let shared = blocks
+        .iter()
+        .map(|(_, it)| format!("{} {}\n", it.key, it.collides));
+    let shared: String = shared.collect();
+    app.require_same("voxel blocks", shared.as_bytes());
+}
+
+/// A block's place in its column, as `place_of` gives it, and what is there now.
+type Delta = (u32, BlockId);
+
+/// One type on one channel, so that an edit never overtakes its column.
+#[derive(Serialize, Deserialize)]
+enum TerrainNews {
+    Start(WorldHeight),
+    /// In the format of [`wire`](crate::wire). It replaces any column that the client has there.
+    Column(ColumnPos, Vec<u8>),
+    Edits(ColumnPos, Vec<Delta>),
+    Forget(ColumnPos),
+    /// The edits up to this one are judged, and those that stand have been sent.
+    Judged(u64),
+    /// Whether columns are still to come.
+    Streaming(bool),
+}
+
+impl NetMessage for TerrainNews {
+    const NAME: &str = "voxel.terrain/1";
+    const CHANNEL: Channel = Channel::Bulk;
+}
+
+/// How far the client wants to see, in columns.
+#[derive(Serialize, Deserialize)]
+struct ViewRequest(u32);
+
+impl NetMessage for ViewRequest {
+    const NAME: &str = "voxel.view/1";
+}
+
+#[derive(Serialize, Deserialize)]
+struct EditRequest {
+    number: u64,
+    position: IVec3,
+    block: BlockId,
+}
+
+impl NetMessage for EditRequest {
+    const NAME: &str = "voxel.edit/1";
+}

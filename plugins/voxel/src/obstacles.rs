@@ -1,0 +1,53 @@
+//! Fills `Obstacles` from the blocks that collide.
+
+use bevy::prelude::*;
+use fearless_simd::{Level, dispatch};
+use playfield_core::{AnchorPosition, ObstacleTile, prelude::*};
+
+use crate::{
+    BlockChanged, Blocks, Column, ColumnLoaded, ColumnPos, ColumnSet, VoxelSystems, VoxelWorld,
+};
+
+const TILES_PER_FRAME: usize = 32;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(PostUpdate, fill.after(VoxelSystems::Publish));
+}
+
+fn fill(
+    world: Res<VoxelWorld>,
+    anchors: Query<(&ObstacleAnchor, AnchorPosition)>,
+    mut changes: MessageReader<BlockChanged>,
+    mut loads: MessageReader<ColumnLoaded>,
+    mut obstacles: ResMut<Obstacles>,
+    mut filled: Local<ColumnSet>,
+    mut stale: Local<ColumnSet>,
+) {
+    let wanted: ColumnSet = (anchors.iter())
+        .flat_map(|(anchor, position)| anchor.tiles(position.get()))
+        .map(|tile| ColumnPos::new(tile.x, tile.y))
+        .filter(|&column| world.column(column).is_some())
+        .collect();
+    for gone in filled.difference(&wanted) {
+        obstacles.remove(IVec2::new(gone.x, gone.z));
+    }
+    let changed = changes.read().map(|it| ColumnPos::of(it.position));
+    stale.extend(changed.chain(loads.read().map(|it| it.0)));
+    stale.extend(wanted.difference(&filled));
+    stale.retain(|column| wanted.contains(column));
+    *filled = wanted;
+
+    for at in stale.extract_if(|_| true).take(TILES_PER_FRAME) {
+        if let Some(column) = world.column(at) {
+            obstacles.insert(IVec2::new(at.x, at.z), tile_of(world.blocks(), column));
+        }
+    }
+}
+
+fn tile_of(blocks: &Blocks, column: &Column) -> ObstacleTile {
+    let sections = &column.sections()[..column.filled_sections()];
+    let layers = sections.iter().flat_map(|section| {
+        dispatch!(Level::new(), simd => section.mask(simd, |it| blocks.traits(it).collides))
+    });
+    ObstacleTile::new(0, layers.collect())
+}
