@@ -28,7 +28,7 @@ pub fn run(report: &Report) {
         Blocks::from_ron(&spec.replace("pass: Cutout", "pass: Cutout, occlusion: Self")).unwrap();
     let kinds = ["air", "air", "stone", "dirt"].map(|key| blocks.id(key).unwrap());
     let noise = |seed: u32, at: IVec3| {
-        *Rng::new(seed.into())
+        Rng::new(seed.into())
             .fork(at.x)
             .fork(at.y)
             .fork(at.z)

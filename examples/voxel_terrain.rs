@@ -11,15 +11,10 @@ fn main() -> AppExit {
 }
 
 fn spawn_camera(mut commands: Commands) {
-    let v: Vec<f32> = std::env::var("CAM")
-        .unwrap()
-        .split(' ')
-        .map(|it| it.parse().unwrap())
-        .collect();
     commands.spawn((
         OutdoorCamera,
         FreeFlight::default(),
         VoxelAnchor::default(),
-        Transform::from_xyz(v[0], v[1], v[2]).looking_at(Vec3::new(v[3], v[4], v[5]), Dir3::Y),
+        Transform::from_xyz(34.0, 90.0, 46.0).looking_at(Vec3::new(-70.0, 80.0, -30.0), Dir3::Y),
     ));
 }

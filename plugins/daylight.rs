@@ -1,7 +1,9 @@
 //! Bevy's sun, atmosphere and camera effects, set up for a scene out of doors.
 
 use bevy::{
-    anti_alias::taa::TemporalAntiAliasing,
+    anti_alias::{
+        contrast_adaptive_sharpening::ContrastAdaptiveSharpening, taa::TemporalAntiAliasing,
+    },
     camera::Exposure,
     core_pipeline::tonemapping::Tonemapping,
     light::{
@@ -11,15 +13,18 @@ use bevy::{
     pbr::AtmosphereSettings,
     post_process::bloom::Bloom,
     prelude::*,
-    render::renderer::RenderAdapterInfo,
+    render::{renderer::RenderAdapterInfo, view::ColorGrading},
 };
 
-use crate::prelude::*;
+use crate::{horizon, prelude::*};
 
 /// The first release of Mesa's software driver that is known to survive Bevy's atmosphere.
 const FIRST_SAFE_MESA: u32 = 25;
-/// The colour of the horizon by day, as the camera's exposure shows it.
-const HAZE: LinearRgba = LinearRgba::rgb(0.55, 0.68, 0.8);
+/// The colour of the horizon by day and at sunset, as the camera's exposure shows it.
+const HAZE: LinearRgba = LinearRgba::rgb(0.62, 0.98, 1.55);
+const DUSK_HAZE: LinearRgba = LinearRgba::rgb(0.5, 0.33, 0.3);
+/// The sky overhead where the atmosphere cannot be drawn.
+const PLAIN_SKY: LinearRgba = LinearRgba::rgb(0.16, 0.36, 0.9);
 /// Where haze is complete when no voxel world sets the distance.
 const HAZE_DISTANCE: f32 = 2000.0;
 
@@ -30,7 +35,13 @@ impl Plugin for DaylightPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin(CorePlugin).add_systems(
             Update,
-            (equip_cameras, (aim_sun, tint_haze))
+            (
+                equip_cameras,
+                horizon::spawn,
+                aim_sun,
+                tint_haze,
+                horizon::follow_camera,
+            )
                 .chain()
                 .run_if(resource_exists::<RenderAdapterInfo>),
         );
@@ -40,7 +51,7 @@ impl Plugin for DaylightPlugin {
 /// A camera with sun shadows, a sky, haze, bloom and temporal anti-aliasing.
 ///
 /// In a voxel world the haze closes at the view distance. On software drivers that crash on Bevy's
-/// atmosphere, the sky is one plain colour.
+/// atmosphere, the sky is a plain gradient.
 #[derive(Component, Debug, Default, Clone, Copy)]
 #[require(
     Camera3d,
@@ -49,6 +60,8 @@ impl Plugin for DaylightPlugin {
     ShadowFilteringMethod::Temporal,
     Exposure { ev100: 13.3 },
     Tonemapping::TonyMcMapface,
+    ColorGrading = grading(),
+    ContrastAdaptiveSharpening,
     Bloom::NATURAL,
     DistanceFog,
 )]
@@ -56,6 +69,13 @@ pub struct OutdoorCamera;
 
 #[derive(Component)]
 struct Sun;
+
+/// The tone mapper alone leaves a sunny day rather grey.
+fn grading() -> ColorGrading {
+    let mut grading = ColorGrading::default();
+    grading.global.post_saturation = 1.12;
+    grading
+}
 
 fn supports_atmosphere(adapter: &wgpu::AdapterInfo) -> bool {
     let release = (adapter.driver_info.strip_prefix("Mesa "))
@@ -137,16 +157,17 @@ fn tint_haze(
     #[cfg(feature = "voxel")]
     let end = streaming.map_or(end, |it| it.view_distance as f32 * 16.0);
     let day = daylight(&ambience);
-    let haze = (HAZE * day * day).with_alpha(1.0);
+    let twilight = (day * 3.0).min(1.0);
+    let haze = (DUSK_HAZE.mix(&HAZE, day * day) * twilight).with_alpha(1.0);
     for (mut camera, mut fog, ambient) in &mut cameras {
         fog.color = haze.into();
         fog.falloff = FogFalloff::Linear {
-            start: end * 0.45,
+            start: end * 0.62,
             end,
         };
         if let Some(mut ambient) = ambient {
-            camera.clear_color = Color::from(haze).into();
-            (ambient.color, ambient.brightness) = (HAZE.into(), 7000.0 * day);
+            camera.clear_color = Color::from((PLAIN_SKY * day).with_alpha(1.0)).into();
+            (ambient.color, ambient.brightness) = (HAZE.into(), 4500.0 * day);
         }
     }
 }

@@ -26,6 +26,8 @@ mod console;
 #[cfg(feature = "client")]
 mod daylight;
 #[cfg(feature = "client")]
+mod horizon;
+#[cfg(feature = "client")]
 mod launch;
 #[cfg(feature = "server")]
 mod local_server;

@@ -65,4 +65,6 @@ set_up() {
     install_packages gcc libc6-dev pkg-config libudev-dev libwayland-dev libvulkan1 \
         mesa-vulkan-drivers libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 "$@"
     prefer_newer_software_driver
+    # Mesa complains on every start where this is unset, as in a container.
+    export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}"
 }

@@ -31,6 +31,8 @@ pub enum Action {
     Sink,
     /// Move faster.
     Sprint,
+    /// Start or stop flying.
+    Fly,
     /// Attack or break.
     Primary,
     /// Use or place.
@@ -46,7 +48,7 @@ pub enum Action {
 pub type Actions = ActionState<Action>;
 
 impl Action {
-    /// WASD and the mouse; Space, Shift and Control; the wheel and 1 to 9.
+    /// WASD and the mouse; Space, Shift, Control and F; the wheel and 1 to 9.
     pub fn default_bindings() -> InputMap<Self> {
         use KeyCode::*;
         let digits = [
@@ -56,6 +58,7 @@ impl Action {
             (Self::Jump, Space),
             (Self::Sink, ShiftLeft),
             (Self::Sprint, ControlLeft),
+            (Self::Fly, KeyF),
         ])
         .with_multiple((0..).map(Self::Slot).zip(digits))
         .with(Self::Primary, MouseButton::Left)

@@ -44,7 +44,8 @@ impl ObstacleTile {
     pub const NO_GROUND: f32 = f32::MIN;
 
     /// A tile from its layers, upwards from `bottom`. Bit `x` of `layer[z]` marks a solid cell.
-    pub fn new(bottom: i32, layers: Vec<[u16; SIDE]>) -> Self {
+    pub fn new(bottom: i32, mut layers: Vec<[u16; SIDE]>) -> Self {
+        while layers.pop_if(|top| *top == [0; SIDE]).is_some() {}
         let heights = Box::new(std::array::from_fn(|spot| {
             let (x, z) = (spot % SIDE, spot / SIDE);
             let top = layers.iter().rposition(|layer| layer[z] >> x & 1 == 1);
@@ -62,7 +63,7 @@ impl ObstacleTile {
         self.bottom
     }
 
-    /// The layers given to [`Self::new`].
+    /// The layers given to [`Self::new`], without the empty ones on top.
     pub fn layers(&self) -> &[[u16; SIDE]] {
         &self.layers
     }

@@ -49,8 +49,8 @@ impl Rng {
     ///
     /// # Panics
     /// If there are none.
-    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
-        &items[self.range(0..=items.len() as i32 - 1) as usize]
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.range(0..=items.len() as i32 - 1) as usize]
     }
 }
 

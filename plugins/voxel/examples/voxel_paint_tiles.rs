@@ -37,7 +37,7 @@ fn main() -> Result {
         ("table_side", table_side),
         ("table_top", table_top),
         ("water", |at| {
-            ramp("#0f5584", "#146494", grain(at, 7, [8, 2])).with_alpha(0.72)
+            ramp("#075a80", "#0a678e", grain(at, 7, [8, 2])).with_alpha(0.72)
         }),
     ];
     for (name, paint) in tiles {
@@ -93,13 +93,13 @@ fn is_on_rim(at: IVec2) -> bool {
 }
 
 fn stone(at: IVec2) -> Srgba {
-    ramp("#67676e", "#98979a", grain(at, 10, [4, 2]))
+    ramp("#5c5d63", "#909092", grain(at, 10, [4, 2]))
 }
 
 fn dirt(at: IVec2) -> Srgba {
     match speck(at, 12) {
         ..0.025 => ramp("#857a6e", "#a2968a", speck(at, 13)),
-        _ => ramp("#674730", "#a0774f", grain(at, 11, [2, 2])),
+        _ => ramp("#5e4532", "#957452", grain(at, 11, [2, 2])),
     }
 }
 

@@ -62,7 +62,7 @@ pub mod prelude {
     #[cfg(feature = "net")]
     pub use crate::net::{RemoteEdits, VoxelClientPlugin, VoxelServerPlugin};
     #[cfg(feature = "render")]
-    pub use crate::render::{TileSet, VoxelRenderPlugin};
+    pub use crate::render::{LookSettings, TileSet, VoxelRenderPlugin};
     pub use crate::{
         BlockChanged, BlockId, Blocks, Canvas, ColumnLoaded, ColumnPos, ColumnUnloaded, Generator,
         Recipe, StreamingSettings, VoxelAnchor, VoxelBody, VoxelPlugin, VoxelSystems, VoxelWorld,

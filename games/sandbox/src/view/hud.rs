@@ -7,7 +7,7 @@ use super::{Eyes, icons};
 use crate::{Hotbar, Walker};
 
 const PANEL: Color = Color::srgba(0.05, 0.06, 0.08, 0.6);
-const HELP: &str = "Click to play\n\nWASD move    Space jump    Space twice fly    Shift sink\n\
+const HELP: &str = "Click to play\n\nWASD move    Space jump    F fly    Shift sink\n\
                     Left button break    Right button place    1-9 choose    Esc free the mouse";
 
 pub(super) fn plugin(app: &mut App) {

@@ -31,7 +31,7 @@ fn steer(
     intent.jump = actions.pressed(&Action::Jump);
     intent.sink = actions.pressed(&Action::Sink);
     let toggles_flight = jump_tap.update(intent.jump, time.elapsed());
-    intent.flying ^= toggles_flight;
+    intent.flying ^= toggles_flight || actions.just_pressed(&Action::Fly);
 
     let forwards = intent.movement.y > 0.0;
     *running = forward_tap.update(forwards, time.elapsed()) || (*running && forwards);

@@ -59,7 +59,7 @@ impl Setting {
         &self,
         text: &str,
         types: &TypeRegistry,
-    ) -> Result<Box<dyn PartialReflect>, SettingError> {
+    ) -> Result<Box<dyn Reflect>, SettingError> {
         if self.type_id == TypeId::of::<String>() {
             return Ok(Box::new(text.to_owned()));
         }
@@ -79,7 +79,10 @@ impl Setting {
                 limits: self.limits,
             });
         }
-        Ok(value)
+        // Merely applying a shorter list would leave the old one's tail in place.
+        let concrete = registration.data::<ReflectFromReflect>();
+        (concrete.and_then(|it| it.from_reflect(&*value)))
+            .ok_or_else(|| unreadable("it is incomplete".into()))
     }
 }
 

@@ -185,11 +185,11 @@ pub fn set(world: &mut World, path: &str, text: &str) -> Result<(), SettingError
     let (holder, setting) = Holder::find(world, path)?;
     let value = setting.parse(text, &world.resource::<AppTypeRegistry>().read())?;
     let root = (holder.group.write)(world, holder.entity);
-    (&path[holder.prefix.len()..])
+    let field = (&path[holder.prefix.len()..])
         .reflect_element_mut(root)
-        .map_err(|_| SettingError::Unknown(path.into()))?
-        .apply(&*value);
-    Ok(())
+        .ok();
+    (field.and_then(|field| field.try_as_reflect_mut()?.set(value).ok()))
+        .ok_or_else(|| SettingError::Unknown(path.into()))
 }
 
 fn get_command(In(call): In<Call<(String,)>>, world: &mut World) -> CommandResult {

@@ -111,7 +111,7 @@ fn depth_alpha(corner: Corner, alpha: f32) -> f32 {
 #ifdef DEPTH_PREPASS
     let bed = max(prepass_utils::prepass_depth(corner.position, 0u), 1.0e-6);
     let depth = depth_ndc_to_view_z(corner.position.z) - depth_ndc_to_view_z(bed);
-    return 1.0 - pow(1.0 - alpha, 0.25 + max(depth, 0.0) * 0.16);
+    return 1.0 - pow(1.0 - alpha, 0.6 + max(depth, 0.0) * 0.2);
 #endif
 #endif
     return alpha;

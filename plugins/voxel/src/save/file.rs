@@ -72,7 +72,7 @@ impl WorldFile {
         self.with_database(|database| read(&database.begin_read()?))
     }
 
-    /// Returns once all that `write` did is durable. On failure none of it happened.
+    /// Returns once all that `write` did is durable. After a failure, all or none of it is.
     pub fn write(
         &self,
         write: impl FnOnce(&WriteTransaction) -> Result<(), Fault>,
@@ -123,12 +123,18 @@ fn transact(
     database: &Database,
     write: impl FnOnce(&WriteTransaction) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    let mut transaction = database.begin_write()?;
-    // Otherwise damage to the newest save would pass for a crash during it, and be rolled back
-    // without a word.
-    transaction.set_two_phase_commit(true);
+    let begin = || {
+        let mut transaction = database.begin_write()?;
+        // Otherwise damage to the newest save would pass for a crash during it, and be rolled back
+        // without a word.
+        transaction.set_two_phase_commit(true);
+        Ok::<_, Fault>(transaction)
+    };
+    let transaction = begin()?;
     write(&transaction)?;
-    Ok(transaction.commit()?)
+    transaction.commit()?;
+    // One bit, which no checksum covers, picks between redb's last two commits. Make them alike.
+    Ok(begin()?.commit()?)
 }
 
 fn prepare_draft<T>(

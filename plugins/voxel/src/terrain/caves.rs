@@ -23,21 +23,18 @@ const NARROWING_HEIGHT: f32 = 64.0;
 pub(super) struct Caves {
     plan: CavePlan,
     chamber: Field,
-    tunnel: Field,
+    tunnels: [Field; 2],
     detail: Field,
 }
 
-/// The two fields across one layer of the column.
-struct Slice {
-    chamber: [f32; AREA],
-    tunnel: [f32; AREA],
-}
+/// The chamber field and the two tunnel fields, across one layer of the column.
+type Slice = [[f32; AREA]; 3];
 
 impl Caves {
     pub fn new(plan: &CavePlan, mut rng: Rng) -> Self {
         Self {
             chamber: Field::new(plan.chamber_scale, &mut rng),
-            tunnel: Field::new(plan.tunnel_scale, &mut rng),
+            tunnels: [(); 2].map(|()| Field::new(plan.tunnel_scale, &mut rng)),
             detail: Field::new(plan.detail_scale, &mut rng),
             plan: plan.clone(),
         }
@@ -63,13 +60,12 @@ impl Caves {
                 let y = bottom + rise as i32;
                 let depth = (1.0 - (y - first) as f32 / NARROWING_HEIGHT).max(0.0);
                 let room = self.plan.openness * (1.2 + depth * 1.2);
-                let (chamber_edge, tunnel_width) = (1.0 - room * 0.62, room * 0.16);
+                let (chamber_edge, tunnel_width) = (1.0 - room * 0.62, room * 0.14);
                 for spot in 0..AREA {
-                    let chamber = between(below.chamber[spot], above.chamber[spot], rise);
-                    let tunnel = between(below.tunnel[spot], above.tunnel[spot], rise);
-                    // A tunnel follows the line on which both fields are near zero.
-                    let in_tunnel =
-                        tunnel * tunnel + chamber * chamber * 3.0 < tunnel_width * tunnel_width;
+                    let field = |at: usize| between(below[at][spot], above[at][spot], rise);
+                    let (chamber, a, b) = (field(0), field(1), field(2));
+                    // A tunnel follows the line on which both of its fields are near zero.
+                    let in_tunnel = a * a + b * b < tunnel_width * tunnel_width;
                     let open = ((chamber > chamber_edge) | in_tunnel) & (y <= ceilings[spot]);
                     layer[spot] = if open { BlockId::AIR } else { layer[spot] };
                 }
@@ -80,17 +76,16 @@ impl Caves {
 
     #[inline(always)]
     fn slice(&self, corner: IVec3) -> Slice {
-        let (mut chamber, mut tunnel) = ([[0.0; NODES]; NODES], [[0.0; NODES]; NODES]);
+        let mut nodes = [[[0.0; NODES]; NODES]; 3];
         for (z, x) in (0..NODES * NODES).map(|node| (node / NODES, node % NODES)) {
             let block = corner + IVec3::new(x as i32, 0, z as i32) * STEP as i32;
             let detail = self.detail.solid(block);
-            chamber[z][x] = self.chamber.solid(block) + detail * 0.12;
-            tunnel[z][x] = self.tunnel.solid(block) - detail * 0.12;
+            let fields = [&self.chamber, &self.tunnels[0], &self.tunnels[1]];
+            for (nodes, field) in nodes.iter_mut().zip(fields) {
+                nodes[z][x] = field.solid(block) + detail * 0.12;
+            }
         }
-        Slice {
-            chamber: spread(&chamber),
-            tunnel: spread(&tunnel),
-        }
+        [spread(&nodes[0]), spread(&nodes[1]), spread(&nodes[2])]
     }
 }
 

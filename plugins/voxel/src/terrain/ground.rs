@@ -145,7 +145,7 @@ impl<'a> Survey<'a> {
             }
         }
         for (spot, Spot { height, biome }) in canvas.spots().zip(spots) {
-            let (surface, filler) = match height < plan.sea_level {
+            let (surface, filler) = match height <= plan.sea_level {
                 true => (&plan.seabed, &plan.seabed),
                 false => (&biome.surface, &biome.filler),
             };

@@ -41,7 +41,7 @@ pub(super) fn near(terrain: &RecipeTerrain, corner: IVec2) -> Vec<Shaft> {
         let mut top = 0;
         for offset in spots {
             let height = survey.at(centre + offset).height;
-            if height < terrain.plan.sea_level {
+            if height <= terrain.plan.sea_level {
                 return None;
             }
             top = top.max(height);

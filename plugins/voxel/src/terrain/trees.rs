@@ -33,7 +33,7 @@ pub(super) fn plant(
             continue;
         }
         let ground = survey.at(spot);
-        if ground.height >= terrain.plan.sea_level
+        if ground.height > terrain.plan.sea_level
             && ground.biome.surface.id() == plan.soil.id()
             && rng.chance(ground.biome.trees)
         {

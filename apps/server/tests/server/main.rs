@@ -1,0 +1,7 @@
+//! The real server process, driven through its console and over loopback.
+
+mod console;
+mod dependencies;
+mod faults;
+mod players;
+mod process;

@@ -1,0 +1,56 @@
+//! Small scenes drawn on the GPU, or in software, and checked pixel by pixel.
+
+mod hooks;
+mod terrain;
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy::{
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    prelude::*,
+};
+use image::RgbImage;
+use playfield::{Launch, prelude::*};
+
+const BACKGROUND: [u8; 3] = [255, 0, 255];
+
+/// The picture of the scene that `setup` makes, or `None` if the app failed.
+fn try_draw(size: UVec2, frames: u32, setup: impl FnOnce(&mut App)) -> Option<RgbImage> {
+    // Some drivers crash when two threads open devices at once.
+    static GPU: Mutex<()> = Mutex::new(());
+    let _turn = GPU.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("picture.png");
+    let launch = Launch {
+        capture: Some(path.clone()),
+        frames,
+        size,
+        exec: Vec::new(),
+    };
+    let mut app = launch.app("").unwrap();
+    app.insert_resource(ClearColor(Srgba::from_u8_array_no_alpha(BACKGROUND).into()));
+    setup(&mut app);
+    app.run()
+        .is_success()
+        .then(|| image::open(path).unwrap().into_rgb8())
+}
+
+#[track_caller]
+fn draw(size: UVec2, frames: u32, setup: impl FnOnce(&mut App)) -> RgbImage {
+    try_draw(size, frames, setup).expect("the scene is drawn")
+}
+
+/// A camera that shows what shaders wrote, with the terrain `radius` columns round it.
+fn plain_camera(radius: u32) -> impl Bundle {
+    let anchor = VoxelAnchor {
+        radius: Some(radius),
+    };
+    (
+        Camera3d::default(),
+        Tonemapping::None,
+        DebandDither::Disabled,
+        Msaa::Off,
+        anchor,
+    )
+}
