@@ -44,7 +44,10 @@ fn stored_hashes_pin_the_terrain() {
             )
         )
     });
-    assert_eq!(found, ["", "", ""]);
+    assert_eq!(
+        found,
+        ["119ff7ccaebb5def", "2e74b52cfc14d7a6", "7cb2198abfa00c00"]
+    );
 }
 
 #[test]
