@@ -1,6 +1,6 @@
 use std::thread::{self, JoinHandle};
 
-use bevy::{log::LogPlugin, prelude::*};
+use bevy::{ecs::schedule::SingleThreadedExecutor, log::LogPlugin, prelude::*};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
 use crate::{ConsolePlugin, net::MemoryListener, prelude::*};
@@ -38,6 +38,10 @@ impl LocalServer {
             server.add_plugins(plugins).insert_resource(listener);
             server.add_systems(FixedLast, follow_client(client_alive));
             setup(&mut server);
+            // On the shared thread pool, a tick would queue behind the client's drawing.
+            for (_, schedule) in server.world_mut().resource_mut::<Schedules>().iter_mut() {
+                schedule.set_executor(SingleThreadedExecutor::new());
+            }
             server.run()
         });
         client
@@ -72,8 +76,12 @@ fn follow_client(client_alive: Receiver<()>) -> impl FnMut(Local<u32>, MessageWr
     }
 }
 
-fn stop_with_client(mut server: If<ResMut<LocalServer>>, mut exits: ResMut<Messages<AppExit>>) {
-    if !exits.is_empty() && !server.stop() {
-        exits.write(AppExit::error());
+/// Exclusive, so that it waits on the main thread and not on one that the server may need.
+fn stop_with_client(world: &mut World) {
+    if !world.resource::<Messages<AppExit>>().is_empty()
+        && let Some(mut server) = world.remove_resource::<LocalServer>()
+        && !server.stop()
+    {
+        world.write_message(AppExit::error());
     }
 }

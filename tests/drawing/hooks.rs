@@ -36,6 +36,14 @@ const BANDS: &str = "
     }
 
     fn light(surface: PbrInput, parameters: mat4x4<f32>) -> vec3<f32> {
+        var deferred = 0.0;
+    #ifdef PREPASS_PIPELINE
+        deferred = 1.0;
+    #endif
+        // A surface that is drawn by the other method than the test's stays black.
+        if deferred != parameters[1].x {
+            return vec3(0.0);
+        }
         return select(vec3(1.0), parameters[0].xyz, surface.world_position.x < -8.0);
     }";
 
@@ -148,6 +156,8 @@ fn a_hook_shades_voxels_and_meshes_alike_when_deferred() {
     assert_bands(&draw(SIZE, 2, |app| {
         app.insert_resource(DefaultOpaqueRendererMethod::deferred());
         scene(app, (DepthPrepass, MotionVectorPrepass, DeferredPrepass));
+        let mut hooks = app.world_mut().resource_mut::<SurfaceHooks>();
+        hooks.get_mut("bands").unwrap().parameters.y_axis.x = 1.0;
     }));
 }
 

@@ -3,7 +3,6 @@ use std::borrow::Cow;
 use bevy::{
     asset::{AssetEventSystems, uuid_handle},
     prelude::*,
-    shader::ShaderImport,
 };
 use playfield_core::PluginAppExt;
 
@@ -183,9 +182,9 @@ fn compile(
     mut compiled: Local<String>,
 ) {
     for hook in hooks.iter().skip(modules.len()) {
-        let mut shader = Shader::from_wgsl(hook.source.clone(), format!("hook {}", hook.name));
-        shader.import_path = ShaderImport::Custom(hook.module());
-        modules.push(shaders.add(shader));
+        // Last, so that errors give the hook's own line numbers.
+        let source = format!("{}\n#define_import_path {}\n", hook.source, hook.module());
+        modules.push(shaders.add(Shader::from_wgsl(source, format!("hook {}", hook.name))));
     }
     let dispatcher = hooks.dispatcher();
     if *compiled != dispatcher {

@@ -47,7 +47,7 @@ fn a_scripted_round_is_drawn_and_is_there_after_a_restart() {
     let folder = tempdir().unwrap();
     let round = play(
         folder.path(),
-        &["walk 0.5", "look 0 -35", "select brick", "place"],
+        &["walk 0.5", "look 90 -40", "select brick", "place"],
     );
     let placed = round[3].replace("placed", "getblock");
     assert_eq!(

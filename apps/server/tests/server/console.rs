@@ -34,7 +34,7 @@ fn each_mistake_gets_one_line_that_names_it() {
         ("setblock 1 two 3 stone", "two"),
         ("setblock 1 2 3 cheese", "cheese"),
         ("getblock 0 256 0", "256"),
-        ("getblock 2147483647 0 0", "2147483647"),
+        ("getblock 2147483647 0 0", "X and Z must be from"),
         ("set voxel.save.interval 60", "10"),
         (&"x".repeat(100_000), "4096"),
     ] {

@@ -103,7 +103,7 @@ fn two_players_share_a_world_that_outlives_the_server() {
         (others.single(world).ok()?.translation.distance(feet) < 0.05).then_some(())
     });
 
-    players.run(ada, "look 0 -35").unwrap();
+    players.run(ada, "look 90 -40").unwrap();
     players.run(ada, "select brick").unwrap();
     let placed = players.run(ada, "place").unwrap().replace("placed ", "");
     players.wait_to_see(bo, &placed, "brick");

@@ -128,7 +128,7 @@ fn fragment(corner: Corner, @builtin(front_facing) front: bool) -> FragmentOutpu
     fragment.world_position = vec4(corner.world_position, 1.0);
     fragment.world_normal = quad.normal;
     fragment.instance_index = corner.instance;
-#ifdef DEFERRED_PREPASS
+#ifdef PREPASS_PIPELINE
 #ifdef MOTION_VECTOR_PREPASS
     fragment.previous_world_position = vec4(corner.previous_world_position, 1.0);
 #endif
