@@ -48,7 +48,7 @@ fn spawn_scene(
     for (shape, place) in shapes.into_iter().zip([-1.0, 0.0, 1.0]) {
         commands.spawn((
             Mesh3d(shape),
-            MeshMaterial3d(materials.add(Color::hsl(20.0 + 30.0 * place, 0.9, 0.45))),
+            MeshMaterial3d(materials.add(Color::hsl(30.0 + 25.0 * place, 0.9, 0.45))),
             Transform::from_translation(middle + Vec3::new(-3.5, 0.0, 4.5) * place),
         ));
     }

@@ -75,3 +75,13 @@ pub mod prelude {
     #[cfg(feature = "server")]
     pub use crate::{LocalServer, ServerPlugins};
 }
+
+/// Has `cargo test` compile the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/commands.md")]
+#[doc = include_str!("../docs/net.md")]
+#[doc = include_str!("../docs/saves.md")]
+#[doc = include_str!("../docs/surface.md")]
+#[doc = include_str!("../docs/voxel.md")]
+struct Manual;
