@@ -1,21 +1,14 @@
 //! A world of your own blocks and generator: a canyon with glowing crystals, late in the day.
-//! Click to look round, and again to put a crystal where you aim.
+//! Click to look round, and again to put a crystal where you aim. Try editing the blocks' file.
 
 use bevy::{math::ops::sin, prelude::*};
 use playfield::prelude::*;
 
-const BLOCKS: &str = r##"(blocks: [
-    (key: "ochre", colour: "#d08a45", variation: 0.5),
-    (key: "rust", colour: "#a8482a", variation: 0.5),
-    (key: "chalk", colour: "#e6cfa8", variation: 0.3),
-    (key: "moss", tiles: (all: "grass_top"), variation: 1.0),
-    (key: "river", tiles: (all: "water"), pass: Blended, collides: false, gloss: 0.9, ripples: 1.0),
-    (key: "crystal", colour: "#6ff0ff", light: 15, gloss: 0.8),
-])"##;
+const BLOCKS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/canyon/blocks.ron");
 const RIVER: i32 = 8;
 
 fn main() -> Result<AppExit> {
-    let blocks = Blocks::from_ron(BLOCKS)?;
+    let blocks = Blocks::load(BLOCKS)?;
     let voxels = VoxelPlugin::new(blocks.clone(), canyon(&blocks)?).with_height(64.try_into()?);
     Ok(playfield::launch("Custom blocks")
         .add_plugins((voxels, VoxelRenderPlugin))

@@ -6,6 +6,7 @@ use bevy::{
     },
     camera::Exposure,
     core_pipeline::tonemapping::Tonemapping,
+    ecs::system::SystemParam,
     light::{
         Atmosphere, AtmosphereEnvironmentMapLight, CascadeShadowConfigBuilder,
         ShadowFilteringMethod, atmosphere::ScatteringMedium, light_consts::lux,
@@ -145,21 +146,54 @@ fn aim_sun(
     light.illuminance = lux::RAW_SUNLIGHT * dimming;
 }
 
+/// Finds where the loaded voxel world ends.
+#[cfg(feature = "voxel")]
+#[derive(SystemParam)]
+struct WorldEdge<'w, 's> {
+    anchors: Query<'w, 's, &'static VoxelAnchor>,
+    granted: Option<Res<'w, crate::voxel::net::GrantedView>>,
+    streaming: Option<Res<'w, StreamingSettings>>,
+}
+
+#[cfg(feature = "voxel")]
+impl WorldEdge<'_, '_> {
+    fn distance_from(&self, camera: Entity) -> Option<f32> {
+        let columns = (self.granted.as_ref().map(|it| it.0))
+            .or_else(|| self.anchors.get(camera).ok()?.radius)
+            .or_else(|| Some(self.streaming.as_ref()?.view_distance))?;
+        Some(columns.clamp(1, 64) as f32 * 16.0)
+    }
+}
+
+#[cfg(not(feature = "voxel"))]
+#[derive(SystemParam)]
+struct WorldEdge;
+
+#[cfg(not(feature = "voxel"))]
+impl WorldEdge {
+    fn distance_from(&self, _: Entity) -> Option<f32> {
+        None
+    }
+}
+
 fn tint_haze(
     mut cameras: Query<
-        (&mut Camera, &mut DistanceFog, Option<&mut AmbientLight>),
+        (
+            Entity,
+            &mut Camera,
+            &mut DistanceFog,
+            Option<&mut AmbientLight>,
+        ),
         With<OutdoorCamera>,
     >,
     ambience: Res<Ambience>,
-    #[cfg(feature = "voxel")] streaming: Option<Res<StreamingSettings>>,
+    edge: WorldEdge,
 ) {
-    let end = HAZE_DISTANCE;
-    #[cfg(feature = "voxel")]
-    let end = streaming.map_or(end, |it| it.view_distance as f32 * 16.0);
     let day = daylight(&ambience);
     let twilight = (day * 3.0).min(1.0);
     let haze = (DUSK_HAZE.mix(&HAZE, day * day) * twilight).with_alpha(1.0);
-    for (mut camera, mut fog, ambient) in &mut cameras {
+    for (entity, mut camera, mut fog, ambient) in &mut cameras {
+        let end = edge.distance_from(entity).unwrap_or(HAZE_DISTANCE);
         fog.color = haze.into();
         fog.falloff = FogFalloff::Linear {
             start: end * 0.62,

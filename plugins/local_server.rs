@@ -37,6 +37,12 @@ impl LocalServer {
                 .disable::<ConsolePlugin>();
             server.add_plugins(plugins).insert_resource(listener);
             server.add_systems(FixedLast, follow_client(client_alive));
+            // Nobody else shares this server, so its player may see as far as they like.
+            #[cfg(feature = "voxel")]
+            server.insert_resource(crate::voxel::net::ServerSettings {
+                max_view_distance: 64,
+                ..default()
+            });
             setup(&mut server);
             // On the shared thread pool, a tick would queue behind the client's drawing.
             for (_, schedule) in server.world_mut().resource_mut::<Schedules>().iter_mut() {

@@ -79,19 +79,18 @@ fn status(
 }
 
 fn stop(
-    _: In<Call<()>>,
+    #[cfg(feature = "voxel")] call: In<Call<()>>,
+    #[cfg(not(feature = "voxel"))] _: In<Call<()>>,
     mut exit: MessageWriter<AppExit>,
     #[cfg(feature = "voxel")] save: Option<ResMut<WorldSave>>,
-    #[cfg(feature = "voxel")] mut ticket: Local<Option<crate::voxel::SaveTicket>>,
 ) -> CommandResult {
     // With a full disk, running on is the only way to keep the edits.
     #[cfg(feature = "voxel")]
     if let Some(mut save) = save.filter(|save| save.is_on_disk()) {
-        let waiting_for = *ticket.get_or_insert_with(|| save.request());
-        let Some(outcome) = save.outcome(waiting_for) else {
+        let Some(outcome) = save.save_for(call.id) else {
             return Ok(Reply::Later);
         };
-        *ticket = None;
+
         outcome.map_err(|error| format!("{error}; still running, so that no edit is lost"))?;
     }
     exit.write(AppExit::Success);

@@ -8,7 +8,7 @@ pub(crate) const BODY: VoxelBody = VoxelBody {
     width: 0.64,
     height: 1.8,
 };
-pub(crate) const EYES: Vec3 = Vec3::new(0.0, 1.62, 0.0);
+pub(crate) const EYES: Vec3 = BODY.eyes();
 
 // Speeds are in blocks a second.
 const WALK_SPEED: f32 = 4.75;
@@ -22,6 +22,8 @@ const GRAVITY: f32 = 24.0;
 const MAX_LIFT: f32 = 1.25;
 /// How far above or below the world a player can get.
 const OUTER_SPACE: f32 = 64.0;
+/// How far from the origin a player can get. Much further, an `f32` could not hold one tick's step.
+pub(crate) const BORDER: f32 = 250_000.0;
 
 /// Where a player looks, in radians.
 #[derive(Component, Serialize, Deserialize, Debug, Default, Clone, Copy, PartialEq)]
@@ -99,7 +101,7 @@ impl Walker {
         let moved = world.move_body(BODY, self.feet, motion);
         self.on_ground = moved.blocked.y && self.rise < 0.0;
         self.rise = if moved.blocked.y { 0.0 } else { self.rise };
-        self.feet = moved.feet;
+        self.feet = moved.feet.clamp(Vec3::splat(-BORDER), Vec3::splat(BORDER));
 
         // Whoever falls out of the world comes back in from above.
         let ceiling = world.height().blocks() as f32 + OUTER_SPACE;

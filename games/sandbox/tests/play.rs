@@ -254,3 +254,19 @@ fn players_see_each_other_only_nearby() {
     apps.run_until(|apps| feet(&mut apps.clients[0]) == Vec3::new(5000.0, GROUND, 8.0));
     assert_eq!(seen_by_bo(&mut apps), 0);
 }
+
+#[test]
+fn commands_say_what_the_server_refused() {
+    let mut apps = game();
+    run(&mut apps, "look 0 -60").unwrap();
+    run(&mut apps, "server set voxel.server.edit_rate 0").unwrap();
+    assert_eq!(
+        run(&mut apps, "break"),
+        Err("the server refused the edit".into())
+    );
+    assert!(
+        run(&mut apps, "teleport 3000000 20 0")
+            .unwrap_err()
+            .contains("250000")
+    );
+}

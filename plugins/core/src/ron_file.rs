@@ -85,7 +85,10 @@ impl RonFile {
             .map_err(|error| RonError {
                 file: self.name.clone(),
                 line: Some(error.span.end.line),
-                cause: error.code.to_string(),
+                cause: match self.text.trim() {
+                    "" => "it is empty".into(),
+                    _ => error.code.to_string(),
+                },
             })
     }
 

@@ -1,4 +1,9 @@
-use std::{process::Command, thread, time::Duration};
+use std::{
+    io::Write,
+    process::{Command, Stdio},
+    thread,
+    time::Duration,
+};
 
 use tempfile::tempdir;
 
@@ -75,7 +80,7 @@ fn a_world_keeps_its_seed() {
 #[test]
 fn ctrl_c_and_other_requests_to_end_save() {
     let world = tempdir().unwrap();
-    for (signal, key) in [("INT", "brick"), ("TERM", "glass")] {
+    for (signal, key) in [("INT", "brick"), ("TERM", "glass"), ("HUP", "sand")] {
         let mut server = Server::start(world.path());
         server.ask(&format!("setblock 5 200 5 {key}"));
         let kill = format!("kill -{signal} {}", server.child.id());
@@ -89,4 +94,33 @@ fn ctrl_c_and_other_requests_to_end_save() {
         assert!(server.wait().success());
         assert_eq!(Server::start(world.path()).ask("getblock 5 200 5"), key);
     }
+}
+
+#[test]
+fn answers_that_nobody_reads_do_not_hold_the_server_up() {
+    let world = tempdir().unwrap();
+    let mut command = Command::new(BINARY);
+    command
+        .args(["--bind", "127.0.0.1:0", "--world"])
+        .arg(world.path());
+    let child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // Far more than a pipe holds.
+    let script = "help\n".repeat(500) + "setblock 1 200 1 brick\nstop\n";
+    child
+        .stdin
+        .as_ref()
+        .unwrap()
+        .write_all(script.as_bytes())
+        .unwrap();
+    let unread = Server {
+        child,
+        address: String::new(),
+        lines: std::sync::mpsc::channel().1,
+    };
+    assert!(unread.wait().success());
+    assert_eq!(Server::start(world.path()).ask("getblock 1 200 1"), "brick");
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashMap, prelude::*};
 use playfield::{core::commands::CallId, prelude::*};
 
 use super::{Hands, Hotbar, Intent, Prediction};
@@ -166,14 +166,44 @@ fn select(
     Ok(Reply::Done(format!("holding {}", blocks[block].key)))
 }
 
-fn break_block(_: In<Call<()>>, mut hands: Hands) -> CommandResult {
-    let IVec3 { x, y, z } = hands.break_block()?;
-    Ok(Reply::Done(format!("broke {x} {y} {z}")))
+/// Where each waiting command made its edit.
+type Edits = HashMap<CallId, IVec3>;
+
+fn break_block(In(call): In<Call<()>>, mut hands: Hands, mut edits: Local<Edits>) -> CommandResult {
+    if !edits.contains_key(&call.id) {
+        edits.insert(call.id, hands.break_block()?);
+    }
+    verdict(call.id, &mut edits, &hands, "broke", BlockId::AIR)
 }
 
-fn place_block(_: In<Call<()>>, mut hands: Hands) -> CommandResult {
-    let IVec3 { x, y, z } = hands.place_block()?;
-    Ok(Reply::Done(format!("placed {x} {y} {z}")))
+fn place_block(
+    In(call): In<Call<()>>,
+    mut hands: Hands,
+    hotbar: Res<Hotbar>,
+    mut edits: Local<Edits>,
+) -> CommandResult {
+    if !edits.contains_key(&call.id) {
+        edits.insert(call.id, hands.place_block()?);
+    }
+    verdict(call.id, &mut edits, &hands, "placed", hotbar.held())
+}
+
+fn verdict(
+    call: CallId,
+    edits: &mut Edits,
+    hands: &Hands,
+    deed: &str,
+    wanted: BlockId,
+) -> CommandResult {
+    let position @ IVec3 { x, y, z } = edits[&call];
+    let Some(block) = hands.settled_block(position) else {
+        return Ok(Reply::Later);
+    };
+    edits.remove(&call);
+    match block == wanted {
+        true => Ok(Reply::Done(format!("{deed} {x} {y} {z}"))),
+        false => Err("the server refused the edit".into()),
+    }
 }
 
 fn wait_for_placement(

@@ -73,6 +73,12 @@ impl Hands<'_, '_> {
         self.edits.world().raycast(ray, REACH)
     }
 
+    /// What is at `position`, once the server has judged every edit.
+    pub(super) fn settled_block(&self, position: IVec3) -> Option<BlockId> {
+        let block = self.edits.world().block(position).unwrap_or_default();
+        (self.edits.unconfirmed() == 0).then_some(block)
+    }
+
     /// Breaks the target, and returns where it was.
     pub fn break_block(&mut self) -> Result<IVec3, HandsError> {
         let position = self.target().ok_or(HandsError::NothingInReach)?.position;

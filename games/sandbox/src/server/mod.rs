@@ -13,7 +13,7 @@ pub use options::WorldOptions;
 use crate::{
     Aim, Walker,
     protocol::{self, MAX_UNANSWERED, Pose, Snapshot},
-    walker::Stride,
+    walker::{BORDER, Stride},
 };
 
 const TICKS_PER_SNAPSHOT: u64 = 3;
@@ -128,6 +128,9 @@ fn teleport(
 ) -> CommandResult {
     let (x, y, z, name) = call.arguments;
     let feet = Vec3::new(x, y, z);
+    if feet.abs().max_element() > BORDER {
+        return Err(format!("players stay within {BORDER} blocks of the origin").into());
+    }
     world.check_bounds(feet.floor().as_ivec3())?;
     let name = name.map(|name| name.parse::<PlayerName>()).transpose()?;
     let meant = |entity: Entity, player: &Player| match (&name, call.caller) {

@@ -14,7 +14,7 @@ const FIELD_OF_VIEW: f32 = 70.0;
 
 /// Adds a first-person camera, keys and a HUD to [`SandboxClientPlugin`]. It needs `ClientPlugins`.
 ///
-/// When the connection ends, it says why and exits the app with an error.
+/// When the connection to another process ends, it says why and exits the app with an error.
 pub struct SandboxViewPlugin;
 
 impl Plugin for SandboxViewPlugin {
@@ -72,10 +72,16 @@ fn outline_target(hands: Hands, mut gizmos: Gizmos) {
 
 fn exit_when_disconnected(
     mut endings: MessageReader<Disconnected>,
+    own_server: Option<Res<LocalServer>>,
     mut exit: MessageWriter<AppExit>,
 ) {
     for Disconnected { reason } in endings.read() {
-        error!("{reason}");
-        exit.write(AppExit::error());
+        // A local server that ended badly turns this into an error itself.
+        if own_server.is_some() {
+            exit.write(AppExit::Success);
+        } else {
+            error!("{reason}");
+            exit.write(AppExit::error());
+        }
     }
 }

@@ -21,6 +21,10 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
+/// How far the server sends terrain, in columns: the view distance, or the server's lower limit.
+#[derive(Resource, Debug, Clone, Copy, PartialEq, Eq)]
+pub struct GrantedView(pub u32);
+
 /// An edit that the server has not judged yet.
 struct Guess {
     number: u64,
@@ -60,7 +64,7 @@ impl Mirror {
             TerrainNews::Edits(position, ref deltas) if position.is_in_world() => {
                 self.apply(position, deltas, world);
             }
-            TerrainNews::Column(..) | TerrainNews::Edits(..) => {}
+            TerrainNews::Column(..) | TerrainNews::Edits(..) | TerrainNews::View(_) => {}
             TerrainNews::Forget(position) => {
                 self.decoding.cancel(position);
                 self.early.remove(&position);
@@ -154,6 +158,7 @@ fn receive(
     mut world: ResMut<VoxelWorld>,
     mut connection: Option<ResMut<ServerConnection>>,
     mut loading: MessageWriter<StillLoading>,
+    mut commands: Commands,
 ) {
     for (position, decoded) in mirror.decoding.take_finished() {
         loading.write(StillLoading("terrain"));
@@ -166,6 +171,9 @@ fn receive(
     mirror.streaming |= !joined.is_empty();
     for FromServer(news) in news.read() {
         mirror.follow(news, &mut world);
+        if let TerrainNews::View(columns) = *news {
+            commands.insert_resource(GrantedView(columns));
+        }
     }
     if endings.read().count() > 0 {
         *mirror = default();

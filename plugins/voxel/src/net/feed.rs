@@ -95,21 +95,27 @@ fn start_feed(
 
 fn follow_view_requests(
     mut requests: MessageReader<FromPlayer<ViewRequest>>,
-    mut players: Query<(&mut Feed, Option<&mut VoxelAnchor>)>,
+    mut players: Query<(Entity, &mut Feed, Option<&mut VoxelAnchor>)>,
     settings: Res<ServerSettings>,
+    mut to: ToPlayers,
 ) {
     for request in requests.read() {
-        if let Ok((mut feed, _)) = players.get_mut(request.player) {
+        if let Ok((_, mut feed, _)) = players.get_mut(request.player) {
             feed.view_distance = Some(request.message.0);
         }
     }
-    for (feed, anchor) in &mut players {
-        let radius = Some(
-            feed.view_distance
-                .unwrap_or(1)
-                .min(settings.max_view_distance),
-        );
-        anchor.map(|mut anchor| anchor.set_if_neq(VoxelAnchor { radius }));
+    for (player, feed, anchor) in &mut players {
+        let radius = feed
+            .view_distance
+            .unwrap_or(1)
+            .min(settings.max_view_distance);
+        if anchor.is_some_and(|mut it| {
+            it.set_if_neq(VoxelAnchor {
+                radius: Some(radius),
+            })
+        }) {
+            to.send(player, &TerrainNews::View(radius));
+        }
     }
 }
 

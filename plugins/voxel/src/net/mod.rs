@@ -10,7 +10,7 @@ use playfield_core::PluginAppExt;
 use playfield_net::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use client::RemoteEdits;
+pub use client::{GrantedView, RemoteEdits};
 pub use rules::{EditRefused, ServerSettings};
 
 use crate::{BlockId, Blocks, ColumnPos, WorldHeight};
@@ -61,7 +61,7 @@ fn require_same_blocks(app: &mut App) {
         .expect("sharing a voxel world needs a `VoxelPlugin`");
     let shared = blocks
         .iter()
-        .map(|(_, it)| format!("{} {}\n", it.key, it.collides));
+        .map(|(_, it)| format!("{} {} {}\n", it.key, it.collides, it.breakable));
     let shared: String = shared.collect();
     app.require_same("voxel blocks", shared.as_bytes());
 }
@@ -79,6 +79,8 @@ enum TerrainNews {
     Forget(ColumnPos),
     /// The edits up to this one are judged, and those that stand have been sent.
     Judged(u64),
+    /// How far terrain is sent, in columns.
+    View(u32),
     /// Whether columns are still to come.
     Streaming(bool),
 }

@@ -9,8 +9,6 @@ use crate::{BlockId, EditError, VoxelAnchor, VoxelBody, VoxelWorld, mesh::Face};
 
 /// Allows for the way that a player moves between aiming and being judged.
 const REACH_SLACK: f32 = 1.0;
-/// Eyes are at this part of a body's height.
-const EYE_LEVEL: f32 = 0.9;
 
 pub(super) fn plugin(app: &mut App) {
     // After the game's movement, so that a block placed in mid-jump is judged in mid-jump.
@@ -113,7 +111,7 @@ fn judge_edits(
         } = *message;
         feed.judged = Some(message.number);
 
-        let eyes = feet.get() + Vec3::Y * body.map_or(0.0, |body| body.height * EYE_LEVEL);
+        let eyes = feet.get() + body.map_or(Vec3::ZERO, |body| body.eyes());
         let nearest = eyes.clamp(position.as_vec3(), position.as_vec3() + 1.0);
         let allowed = eyes.distance(nearest) <= settings.reach + REACH_SLACK
             && feed.recent_edits < settings.edit_rate

@@ -19,7 +19,7 @@ use crate::{Blocks, VoxelWorld};
 /// Draws the world of a [`VoxelPlugin`](crate::VoxelPlugin). Add it after `DefaultPlugins`; without
 /// a renderer it does nothing.
 ///
-/// It loads the blocks' tiles itself, and if one is bad it logs why and draws plain colours. To
+/// It loads the blocks' tiles itself, and for a bad one logs why and draws a plain colour. To
 /// handle that error yourself, or to embed tiles, insert a [`TileSet`].
 pub struct VoxelRenderPlugin;
 
@@ -48,10 +48,10 @@ impl Plugin for VoxelRenderPlugin {
         );
         if !world.contains_resource::<TileSet>() {
             let blocks = world.resource::<Blocks>();
-            let tiles = TileSet::load(blocks).unwrap_or_else(|error| {
-                error!("{error}; drawing plain colours instead");
-                TileSet::default()
-            });
+            let (tiles, errors) = TileSet::load_the_good(blocks, &[]);
+            for error in errors {
+                error!("{error}; drawing the block's colour instead");
+            }
             world.insert_resource(tiles);
         }
         world.init_resource::<material::Palette>();

@@ -54,6 +54,14 @@ impl TileSet {
 
     /// Like [`Self::load`], but looks first in `embedded`, which pairs names with PNG bytes.
     pub fn load_with(blocks: &Blocks, embedded: &[(&str, &[u8])]) -> Result<Self, TileError> {
+        let (tiles, errors) = Self::load_the_good(blocks, embedded);
+        errors.into_iter().next().map_or(Ok(tiles), Err)
+    }
+
+    pub(super) fn load_the_good(
+        blocks: &Blocks,
+        embedded: &[(&str, &[u8])],
+    ) -> (Self, Vec<TileError>) {
         let files = files_by_lower_case_name(blocks);
         let find = |list: &[(&str, &[u8])], name: &str| {
             let (_, bytes) = list.iter().find(|(it, _)| *it == name)?;
@@ -74,7 +82,7 @@ impl TileSet {
             None => "is neither built in nor embedded".to_owned(),
         };
 
-        let mut tiles = BTreeMap::new();
+        let (mut tiles, mut errors) = (BTreeMap::new(), Vec::new());
         for (_, block) in blocks.iter() {
             for name in block.tiles.faces().into_iter().flatten() {
                 if tiles.contains_key(name) {
@@ -86,15 +94,18 @@ impl TileSet {
                         .or_else(|| find(BUILT_IN, name))
                         .unwrap_or_else(|| Err(missing(name))),
                 };
-                let tile = tile.map_err(|cause| TileError {
-                    name: name.into(),
-                    block: block.key.clone(),
-                    cause,
-                })?;
-                tiles.insert(name.to_owned(), tile);
+                match tile {
+                    Ok(tile) => drop(tiles.insert(name.to_owned(), tile)),
+                    Err(cause) => errors.push(TileError {
+                        name: name.into(),
+                        block: block.key.clone(),
+                        cause,
+                    }),
+                }
             }
         }
-        Ok(Self(tiles))
+        errors.dedup();
+        (Self(tiles), errors)
     }
 
     /// The tile called `name`, as an image for a user interface or a mesh.

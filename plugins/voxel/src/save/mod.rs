@@ -83,6 +83,8 @@ pub struct WorldSave {
     requested: SaveTicket,
     begun: SaveTicket,
     ended: (SaveTicket, Result<(), SaveError>),
+    /// The save that each waiting command asked for.
+    calls: HashMap<CallId, SaveTicket>,
 }
 
 impl WorldSave {
@@ -95,6 +97,7 @@ impl WorldSave {
             requested: default(),
             begun: default(),
             ended: (default(), Ok(())),
+            calls: default(),
         }
     }
 
@@ -128,6 +131,16 @@ impl WorldSave {
             return Some(Err(SaveError::NotOnDisk));
         }
         (self.ended.0 >= ticket).then(|| self.ended.1.clone())
+    }
+
+    /// For a command's handler: asks for a save on the first call, and gives its outcome on the last.
+    pub fn save_for(&mut self, call: CallId) -> Option<Result<(), SaveError>> {
+        let ticket = self.calls.remove(&call).unwrap_or_else(|| self.request());
+        let outcome = self.outcome(ticket);
+        if outcome.is_none() {
+            self.calls.insert(call, ticket);
+        }
+        outcome
     }
 
     /// Takes a copy of the sections edited since the last call.
@@ -244,16 +257,10 @@ fn autosave(
     }
 }
 
-fn save_command(
-    In(call): In<Call<()>>,
-    mut save: ResMut<WorldSave>,
-    mut tickets: Local<HashMap<CallId, SaveTicket>>,
-) -> CommandResult {
-    let ticket = *tickets.entry(call.id).or_insert_with(|| save.request());
-    let Some(outcome) = save.outcome(ticket) else {
+fn save_command(In(call): In<Call<()>>, mut save: ResMut<WorldSave>) -> CommandResult {
+    let Some(outcome) = save.save_for(call.id) else {
         return Ok(Reply::Later);
     };
-    tickets.remove(&call.id);
     outcome?;
     Ok(Reply::done("saved"))
 }

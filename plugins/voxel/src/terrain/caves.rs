@@ -102,3 +102,23 @@ fn spread(nodes: &[[f32; NODES]; NODES]) -> [f32; AREA] {
     }
     layer
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{ColumnPos, Recipe, RecipeTerrain};
+
+    #[test]
+    fn the_widest_vectors_carve_what_the_narrowest_do() {
+        let caves = RecipeTerrain::new(&Recipe::default(), 4).caves.unwrap();
+        for position in ColumnPos::new(-70, 9).square(2) {
+            let [wide, narrow] = [Caves::carve, Caves::carve_layers].map(|carve| {
+                let mut canvas = Canvas::new(position, default());
+                canvas.layers(0..80).as_flattened_mut().fill(BlockId(2));
+                carve(&caves, &mut canvas, &[79; AREA]);
+                canvas.finish()
+            });
+            assert!(wide == narrow);
+        }
+    }
+}

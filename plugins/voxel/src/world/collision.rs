@@ -13,6 +13,10 @@ pub struct VoxelBody {
 }
 
 impl VoxelBody {
+    /// From the feet to the eyes, from which reach is measured.
+    pub const fn eyes(self) -> Vec3 {
+        Vec3::new(0.0, self.height * 0.9, 0.0)
+    }
     /// Whether the body, standing at `feet`, reaches into the block at `position`.
     pub fn overlaps(self, feet: Vec3, position: IVec3) -> bool {
         let (first, last) = self.cells(feet.as_dvec3());

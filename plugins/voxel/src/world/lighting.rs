@@ -18,13 +18,15 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_systems(PostUpdate, relight.in_set(VoxelSystems::Publish));
 }
 
-/// A column's light, with the arrival number of the column that it was computed for.
+/// A column's light, with the number of the job that computed it.
 type Lit = (u64, ColumnLight);
 
 impl VoxelWorld {
     /// Lights, on this thread, every column that is waiting for the task pool to do so.
     pub fn light_now(&mut self) {
         self.light_writes = 0;
+        self.unlit
+            .extend(self.light_jobs.drain().map(|(position, _)| position));
         for position in self.columns_to_light() {
             if let Some(job) = self.begin_lighting(position) {
                 self.finish_lighting(position, job());
@@ -68,16 +70,19 @@ impl VoxelWorld {
 
     fn begin_lighting(&mut self, position: ColumnPos) -> Option<impl FnOnce() -> Lit + use<>> {
         let nine = all_nine(position, |at| self.column(at))?.map(Clone::clone);
-        let (blocks, arrival) = (self.blocks.clone(), self.columns[&position].arrival);
+        self.light_jobs_begun += 1;
+        let (blocks, number) = (self.blocks.clone(), self.light_jobs_begun);
+        self.light_jobs.insert(position, number);
         self.unlit.remove(&position);
-        Some(move || (arrival, ColumnLight::compute(&blocks, nine.each_ref())))
+        Some(move || (number, ColumnLight::compute(&blocks, nine.each_ref())))
     }
 
-    fn finish_lighting(&mut self, position: ColumnPos, (arrival, light): Lit) {
-        let slot = self.columns.get_mut(&position);
-        let Some(slot) = slot.filter(|slot| slot.arrival == arrival) else {
+    fn finish_lighting(&mut self, position: ColumnPos, (number, light): Lit) {
+        let is_wanted = self.light_jobs.get(&position) == Some(&number);
+        let Some(slot) = self.columns.get_mut(&position).filter(|_| is_wanted) else {
             return;
         };
+        self.light_jobs.remove(&position);
         // Light that an edit has overtaken is still shown: under a steady stream of edits, waiting
         // for fresh light would be waiting for ever.
         slot.light_is_fresh = !self.unlit.contains(&position);

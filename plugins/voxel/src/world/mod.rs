@@ -64,6 +64,9 @@ pub struct VoxelWorld {
     arrivals: u64,
     /// Columns whose light must be computed, and is not being.
     unlit: ColumnSet,
+    /// For each column that is being lit, the one job whose result is wanted.
+    light_jobs: ColumnMap<u64>,
+    light_jobs_begun: u64,
     /// Cells of light written by single edits this frame.
     light_writes: usize,
     /// For each column, a bit for each section whose mesh is out of date.
@@ -84,6 +87,8 @@ impl VoxelWorld {
             columns: default(),
             arrivals: 0,
             unlit: default(),
+            light_jobs: default(),
+            light_jobs_begun: 0,
             light_writes: 0,
             stale_meshes: default(),
             edited: default(),
@@ -155,6 +160,7 @@ impl VoxelWorld {
             arrival: self.arrivals,
         };
         self.columns.insert(position, slot);
+        self.light_jobs.remove(&position);
         self.spoil_light_round(position);
         self.spoil_meshes(position, StaleSections([u64::MAX; 9]));
         self.loaded.push(ColumnLoaded(position));
@@ -166,6 +172,7 @@ impl VoxelWorld {
             return;
         }
         self.unlit.remove(&position);
+        self.light_jobs.remove(&position);
         self.stale_meshes.remove(&position);
         self.edited.remove(&position);
         self.spoil_light_round(position);

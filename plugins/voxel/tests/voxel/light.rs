@@ -156,3 +156,19 @@ fn light_on_the_task_pool_catches_up_with_a_storm_of_edits() {
     settle(&mut app);
     assert_equals_recomputation(&voxels(&mut app), default());
 }
+
+#[test]
+fn a_job_on_the_task_pool_does_not_undo_light_made_since() {
+    let mut app = app_with(VoxelPlugin::new(blocks(), warren(3)).with_height(height(32)));
+    app.world_mut().spawn(VoxelAnchor { radius: Some(1) });
+    settle(&mut app);
+    let (sun, spot) = (blocks().id("sun").unwrap(), IVec3::new(8, 8, 8));
+    voxels(&mut app)
+        .fill(spot - 2, spot + 2, BlockId::AIR)
+        .unwrap();
+    app.update();
+    voxels(&mut app).set_block(spot, sun).unwrap();
+    voxels(&mut app).light_now();
+    settle(&mut app);
+    assert_eq!(voxels(&mut app).light(spot + IVec3::X).unwrap().block, 14);
+}
