@@ -47,7 +47,7 @@ impl Report {
         let json = std::env::args().any(|it| it == "--json");
         if !json {
             println!(
-                "{:<26}{:>12} {:<6}{:>12}{:>9}  against",
+                "{:<32}{:>12} {:<6}{:>12}{:>9}  against",
                 "case", "ours", "unit", "theirs", "ratio"
             );
         }
@@ -61,7 +61,7 @@ impl Report {
 
     pub fn add(&self, case: &str, ours: f64, unit: &str, against: Against) {
         let mut line = serde_json::json!({ "case": case, "ours": ours, "unit": unit });
-        let mut row = format!("{case:<26}{ours:>12.4} {unit:<6}");
+        let mut row = format!("{case:<32}{ours:>12.4} {unit:<6}");
         let comparison = match against {
             Against::Nothing => None,
             Against::Peer(name, theirs) => Some((name, theirs, "", "")),

@@ -1,11 +1,11 @@
 //! The voxel plugin on one thread. `docs/performance.md` describes each case.
 
-mod report;
 mod voxel_plain;
 
 use std::{hint::black_box, time::Instant};
 
 use bevy::prelude::*;
+use playfield_benches::report::{Against, Report, median_ms};
 use playfield_core::Rng;
 use playfield_voxel::{
     ColumnLight, RecipeTerrain,
@@ -14,7 +14,6 @@ use playfield_voxel::{
     render::gpu_bytes,
     wire,
 };
-use report::{Against, Report, median_ms};
 
 const SEEDS: std::ops::RangeInclusive<u32> = 1..=8;
 /// Patches of 3×3 measured columns for each seed, scattered widely so as to meet every biome.

@@ -14,7 +14,7 @@ use playfield_voxel::{
     prelude::*,
 };
 
-use crate::report::{Against, Report, race};
+use playfield_benches::report::{Against, Report, race};
 
 const PEER: &str = "binary-greedy-meshing";
 const SIZE: usize = 62;

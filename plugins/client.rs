@@ -1,10 +1,40 @@
-use bevy::{app::PluginGroupBuilder, prelude::*};
+use bevy::{
+    app::PluginGroupBuilder,
+    prelude::*,
+    render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin},
+    window::ExitCondition,
+    winit::WinitPlugin,
+};
 
-use crate::{DaylightPlugin, prelude::*, server::tick_rate_plugin};
+use crate::{
+    DaylightPlugin,
+    prelude::*,
+    server::{paced_runner, tick_rate_plugin},
+};
 
 /// Bevy's `DefaultPlugins` at 60 ticks a second, with controls, surface hooks, daylight and the
 /// client's end of the network. It spawns no camera and opens no socket.
 pub struct ClientPlugins;
+
+impl ClientPlugins {
+    /// The same with a renderer but no window, for captures, tests and benchmarks. Each update
+    /// submits its own frame, and waits for the shaders that it needs.
+    pub fn windowless(self) -> PluginGroupBuilder {
+        self.build()
+            .disable::<WinitPlugin>()
+            .disable::<PipelinedRenderingPlugin>()
+            .set(WindowPlugin {
+                primary_window: None,
+                exit_condition: ExitCondition::DontExit,
+                ..default()
+            })
+            .set(RenderPlugin {
+                synchronous_pipeline_compilation: true,
+                ..default()
+            })
+            .add(paced_runner())
+    }
+}
 
 impl PluginGroup for ClientPlugins {
     fn build(self) -> PluginGroupBuilder {

@@ -1,17 +1,14 @@
 use std::path::PathBuf;
 
 use bevy::{
-    app::PluginGroupBuilder,
     log::{DEFAULT_FILTER, LogPlugin},
     prelude::*,
-    render::{RenderPlugin, pipelined_rendering::PipelinedRenderingPlugin, settings::WgpuSettings},
+    render::settings::WgpuSettings,
     tasks::block_on,
-    window::ExitCondition,
-    winit::WinitPlugin,
 };
 use clap::Parser;
 
-use crate::{ClientPlugins, capture::CapturePlugin, script::ScriptPlugin, server::paced_runner};
+use crate::{ClientPlugins, capture::CapturePlugin, script::ScriptPlugin};
 
 /// Every GPU that Bevy supports can draw a picture this large.
 const MAX_SIDE: u32 = 8192;
@@ -72,21 +69,21 @@ impl Launch {
         self.check()?;
         let quiet = "bevy_render::renderer=warn,bevy_render::batching=warn,bevy_pbr=warn,\
                      bevy_diagnostic=warn,bevy_winit=warn,winit=warn";
-        let plugins = ClientPlugins.set(LogPlugin {
+        let log = LogPlugin {
             filter: format!("{DEFAULT_FILTER},{quiet}"),
             ..default()
-        });
+        };
         let mut app = App::new();
         match self.capture {
             Some(path) => app.add_plugins((
-                windowless(plugins),
+                ClientPlugins.windowless().set(log),
                 CapturePlugin {
                     path,
                     size: self.size,
                     frames: self.frames,
                 },
             )),
-            None => app.add_plugins(plugins.set(WindowPlugin {
+            None => app.add_plugins(ClientPlugins.set(log).set(WindowPlugin {
                 primary_window: Some(Window {
                     title: title.into(),
                     resolution: self.size.into(),
@@ -130,22 +127,6 @@ impl Launch {
         block_on(instance.request_adapter(&default())).map_err(|_| LaunchError::NoGpu)?;
         Ok(())
     }
-}
-
-fn windowless(plugins: PluginGroupBuilder) -> PluginGroupBuilder {
-    plugins
-        .disable::<WinitPlugin>()
-        .disable::<PipelinedRenderingPlugin>()
-        .set(WindowPlugin {
-            primary_window: None,
-            exit_condition: ExitCondition::DontExit,
-            ..default()
-        })
-        .set(RenderPlugin {
-            synchronous_pipeline_compilation: true,
-            ..default()
-        })
-        .add(paced_runner())
 }
 
 fn parse_size(text: &str) -> Result<UVec2, String> {

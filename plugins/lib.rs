@@ -41,6 +41,8 @@ pub use playfield_controls as controls;
 pub use playfield_core as core;
 #[cfg(feature = "net")]
 pub use playfield_net as net;
+#[cfg(feature = "particles")]
+pub use playfield_particles as particles;
 #[cfg(feature = "surface")]
 pub use playfield_surface as surface;
 #[cfg(feature = "voxel")]
@@ -66,6 +68,8 @@ pub mod prelude {
     pub use crate::core::prelude::*;
     #[cfg(feature = "net")]
     pub use crate::net::prelude::*;
+    #[cfg(feature = "particles")]
+    pub use crate::particles::prelude::*;
     #[cfg(feature = "surface")]
     pub use crate::surface::prelude::*;
     #[cfg(feature = "voxel")]

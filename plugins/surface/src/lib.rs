@@ -34,7 +34,9 @@ use playfield_core::prelude::*;
 
 pub use adopt::NoSurfaceHooks;
 pub use hooks::{HookStage, SurfaceAppExt, SurfaceHook, SurfaceHooks};
-pub use material::{HasSurface, Surface, SurfaceMaterial, SurfaceMaterialPlugin};
+pub use material::{
+    HasSurface, Surface, SurfaceMaterial, SurfaceMaterialPlugin, build_vertices_in_shader,
+};
 pub use writes::BufferWrites;
 
 /// The names that most users of this crate need.

@@ -94,6 +94,23 @@ impl MaterialExtension for Surface {
     }
 }
 
+/// For the `specialize` of a material whose one shader makes each vertex from its number, in every
+/// pass. It drops the mesh's attributes, and sets `flags`, and also `SHADED` in the passes that shade.
+pub fn build_vertices_in_shader(descriptor: &mut RenderPipelineDescriptor, flags: &[&str]) {
+    let has = |name: &str| descriptor.vertex.shader_defs.contains(&name.into());
+    let shaded = (!has("PREPASS_PIPELINE") || has("DEFERRED_PREPASS")).then_some("SHADED");
+    let fragment = descriptor.fragment.as_mut().map(|it| &mut it.shader_defs);
+    for defs in fragment
+        .into_iter()
+        .chain([&mut descriptor.vertex.shader_defs])
+    {
+        defs.extend(flags.iter().copied().chain(shaded).map(Into::into));
+    }
+    for buffer in &mut descriptor.vertex.buffers {
+        buffer.attributes.clear();
+    }
+}
+
 /// A material built on [`SurfaceMaterial`]. Its prepass shader must hold both stages in one file.
 pub trait HasSurface: Material {
     /// The [`Surface`] inside it.

@@ -14,6 +14,8 @@ use super::SettingError;
 #[derive(Reflect, Debug, Clone, Copy, PartialEq)]
 pub struct Limits(pub f64, pub f64);
 
+const FINITE: Limits = Limits(f64::MIN, f64::MAX);
+
 impl fmt::Display for Limits {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{} to {}", self.0, self.1)
@@ -73,7 +75,7 @@ impl Setting {
         let value = ron::Options::default()
             .from_str_seed(text, TypedReflectDeserializer::new(registration, types))
             .map_err(|error| unreadable(error.code.to_string()))?;
-        if !is_within(&*value, self.limits.unwrap_or(Limits(f64::MIN, f64::MAX))) {
+        if !is_within(&*value, self.limits.unwrap_or(FINITE)) {
             return Err(SettingError::OutOfRange {
                 path: self.path.clone(),
                 limits: self.limits,
@@ -126,6 +128,26 @@ pub(super) fn describe(
         });
     }
     settings
+}
+
+/// Finds a field of `value` that `set` would have refused, as when code wrote it directly.
+pub fn check(value: &dyn PartialReflect) -> Result<(), SettingError> {
+    let (ReflectRef::Struct(fields), Some(TypeInfo::Struct(info))) =
+        (value.reflect_ref(), value.get_represented_type_info())
+    else {
+        return Ok(());
+    };
+    for (at, field) in info.iter().enumerate() {
+        let limits = field.get_attribute::<Limits>().copied();
+        if fields
+            .field_at(at)
+            .is_some_and(|it| !is_within(it, limits.unwrap_or(FINITE)))
+        {
+            let path = format!("{}.{}", value.reflect_short_type_path(), field.name());
+            return Err(SettingError::OutOfRange { path, limits });
+        }
+    }
+    Ok(())
 }
 
 fn is_within(value: &dyn PartialReflect, limits: Limits) -> bool {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use bevy::{ecs::component::Mutable, prelude::*, reflect::GetTypeRegistration};
 
-pub use fields::{Limits, Setting, Unit};
+pub use fields::{Limits, Setting, Unit, check};
 
 use crate::{
     CorePlugin, PluginAppExt,

@@ -13,7 +13,7 @@ use bevy::{
     shader::ShaderRef,
 };
 use playfield_core::prelude::*;
-use playfield_surface::{BufferWrites, SurfaceMaterial};
+use playfield_surface::{BufferWrites, SurfaceMaterial, build_vertices_in_shader};
 
 use super::TileSet;
 use crate::{Blocks, MAX_LIGHT, Pass};
@@ -95,23 +95,9 @@ impl MaterialExtension for Terrain {
         _: &MeshVertexBufferLayoutRef,
         key: MaterialExtensionKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
-        let has = |name: &str| descriptor.vertex.shader_defs.contains(&name.into());
-        let shaded = !has("PREPASS_PIPELINE") || has("DEFERRED_PREPASS");
         let blended =
             key.mesh_key & MeshPipelineKey::BLEND_RESERVED_BITS == MeshPipelineKey::BLEND_ALPHA;
-        for (name, on) in [("TERRAIN_SHADED", shaded), ("TERRAIN_BLENDED", blended)] {
-            let fragment = descriptor.fragment.as_mut().map(|it| &mut it.shader_defs);
-            for defs in fragment
-                .into_iter()
-                .chain([&mut descriptor.vertex.shader_defs])
-            {
-                defs.extend(on.then(|| name.into()));
-            }
-        }
-        // The shader builds each vertex from its number and the quad buffer.
-        for buffer in &mut descriptor.vertex.buffers {
-            buffer.attributes.clear();
-        }
+        build_vertices_in_shader(descriptor, blended.then_some("TERRAIN_BLENDED").as_slice());
         Ok(())
     }
 }

@@ -98,7 +98,7 @@ fn discard_holes(corner: Corner, alpha: f32) {
     }
 }
 
-#ifdef TERRAIN_SHADED
+#ifdef SHADED
 
 // Light levels are steps that look even, not amounts of light.
 fn brightness(level: f32) -> f32 {

@@ -1,0 +1,200 @@
+//! Lists, for each block, the particles that are near any of its eight. All forces share the list.
+
+use std::ops::Range;
+
+use bevy::prelude::*;
+use fearless_simd::{Simd, prelude::*};
+
+use super::{
+    block::Block,
+    lanes::{LANES, Wide, bits},
+    sort::Cells,
+};
+use crate::{grid::Grid, math::Vector, scramble};
+
+#[derive(Default, Clone, Copy)]
+#[repr(C, align(8))]
+pub(super) struct Near {
+    pub slot: u32,
+    /// A bit for each particle of the block that it is near.
+    pub lanes: u8,
+    /// Its place in [`shifts`].
+    pub image: u8,
+}
+
+/// How far off each copy of a wrapping domain lies.
+pub(super) fn shifts(period: Vec3) -> [Vec3; 32] {
+    std::array::from_fn(|at| {
+        (UVec3::splat(at as u32) / UVec3::new(1, 3, 9) % 3).as_vec3() * period - period
+    })
+}
+
+/// The lists of one chunk's blocks.
+#[derive(Default)]
+pub(super) struct Lists {
+    /// Longer than what is in use, so that it can be written without a check.
+    near: Vec<Near>,
+    /// Where each block's list ends. Empty until the chunk is searched.
+    ends: Vec<usize>,
+}
+
+pub(super) struct Search<'a> {
+    pub grid: &'a Grid,
+    pub cells: &'a Cells,
+    pub blocks: &'a [Block],
+    pub shifts: &'a [Vec3; 32],
+    pub crowd_limit: usize,
+    pub seed: u32,
+}
+
+impl Lists {
+    /// Longer lists are searched for again in each pass, as a great crowd's would fill the memory.
+    const KEPT: usize = 1 << 15;
+
+    #[inline(always)]
+    pub fn of(&self, block: usize) -> &[Near] {
+        let Some(&end) = self.ends.get(block) else {
+            return &[];
+        };
+        &self.near[block.checked_sub(1).map_or(0, |it| self.ends[it])..end]
+    }
+
+    pub fn is_searched(&self) -> bool {
+        !self.ends.is_empty()
+    }
+
+    pub fn forget(&mut self) {
+        self.ends.clear();
+    }
+
+    pub fn trim(&mut self) {
+        if self.near.len() > Self::KEPT {
+            *self = default();
+        }
+    }
+
+    #[inline(always)]
+    pub fn search<S: Simd, const IS_3D: bool>(
+        &mut self,
+        lanes: Wide<S, IS_3D>,
+        search: &Search,
+        blocks: Range<usize>,
+    ) {
+        let grid = search.grid;
+        let cells = grid.cells.as_ivec3();
+        let (wraps, reach) = (
+            grid.period.is_some(),
+            grid.reach * grid.cells_per_unit.x + 0.01,
+        );
+        // The row at `offset` from `own`, and which copy of the domain it is in.
+        let beside = |own: i32, offset: i32, count: i32| match own + offset {
+            -1 => wraps.then_some((count - 1, 0)),
+            row if row == count => wraps.then_some((0, 2)),
+            row => Some((row, 1)),
+        };
+
+        let mut length = 0;
+        for at in blocks {
+            let block = &search.blocks[at];
+            let (position, living) = (lanes.load_vector(&block.position), block.living(lanes));
+            let along = grid.coordinate(0, position.x).value;
+            // Truncation rounds down only above zero.
+            let cell = |x: f32| (x + cells.x as f32) as i32 - cells.x;
+            let (first, last) = (
+                cell(along.reduce_min() - reach),
+                cell(along.reduce_max() + reach),
+            );
+            let images = if wraps {
+                i32::from(first >= 0)..2 + i32::from(last >= cells.x)
+            } else {
+                1..2
+            };
+            let row = search.cells.block_rows[at] as i32;
+            let (own_y, own_z) = if IS_3D {
+                (row % cells.y, row / cells.y)
+            } else {
+                (row, 0)
+            };
+
+            for offset_z in if IS_3D { -1..2 } else { 0..1 } {
+                let Some((z, image_z)) = beside(own_z, offset_z, cells.z) else {
+                    continue;
+                };
+                for offset_y in -1..2 {
+                    let Some((y, image_y)) = beside(own_y, offset_y, cells.y) else {
+                        continue;
+                    };
+                    for image_x in images.clone() {
+                        let within = |cell: i32| {
+                            (cell - (image_x - 1) * cells.x).clamp(0, cells.x - 1) as usize
+                        };
+                        let run = search.cells.run(
+                            grid,
+                            (z * cells.y + y) as usize,
+                            within(first),
+                            within(last),
+                        );
+                        let image = (image_x + image_y * 3 + image_z * 9) as u8;
+                        let run = search.limited(run, at);
+                        if self.near.len() < length + run.len() {
+                            self.near.resize(length + run.len() + 64, default());
+                        }
+                        let from = Origin {
+                            position,
+                            living,
+                            first_slot: at * LANES,
+                            image,
+                        };
+                        length += from.scan(search, run, &mut self.near[length..]);
+                    }
+                }
+            }
+            self.ends.push(length);
+        }
+    }
+}
+
+impl Search<'_> {
+    /// A random part of a run that is too long.
+    #[inline(always)]
+    fn limited(&self, run: Range<usize>, block: usize) -> Range<usize> {
+        if run.len() <= self.crowd_limit {
+            return run;
+        }
+        let spare = run.len() - self.crowd_limit + 1;
+        let start = run.start + scramble(block as u32 ^ self.seed) as usize % spare;
+        start..start + self.crowd_limit
+    }
+}
+
+/// The block that is searched from.
+struct Origin<S: Simd, const IS_3D: bool> {
+    position: Vector<Wide<S, IS_3D>>,
+    living: u8,
+    first_slot: usize,
+    image: u8,
+}
+
+impl<S: Simd, const IS_3D: bool> Origin<S, IS_3D> {
+    /// Writes those of `run` that are near, and returns how many.
+    #[inline(always)]
+    fn scan(&self, search: &Search, run: Range<usize>, found: &mut [Near]) -> usize {
+        let lanes = self.position.x.lanes;
+        let position = self.position - search.shifts[usize::from(self.image % 32)];
+        let (reach_squared, mut count) = (lanes.splat(search.grid.reach * search.grid.reach), 0);
+        for slot in run {
+            let other = lanes.splat_vector(&search.blocks[slot / LANES].position, slot % LANES);
+            let itself = (1_u32 << slot.wrapping_sub(self.first_slot).min(LANES)) as u8;
+            let near =
+                bits((position - other).length_squared().lt(reach_squared)) & self.living & !itself;
+            // Written either way, as a branch here could not be predicted.
+            found[count] = Near {
+                slot: slot as u32,
+                lanes: near,
+                image: self.image,
+            };
+            count += usize::from(near != 0);
+        }
+        count
+    }
+}

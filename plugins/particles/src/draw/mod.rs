@@ -1,0 +1,239 @@
+//! Draws systems through Bevy's materials, so that lights, shadows, fog, HDR and TAA apply.
+//!
+//! Bevy draws meshes, so each system has children that share one blank mesh of triangles. The
+//! vertex shader makes each triangle a particle, or half a line.
+
+mod look;
+mod material;
+mod mirror;
+
+use bevy::{
+    asset::{RenderAssetUsages, embedded_asset},
+    camera::visibility::NoFrustumCulling,
+    ecs::system::SystemParam,
+    light::NotShadowCaster,
+    mesh::{MeshTag, PrimitiveTopology},
+    prelude::*,
+    render::{RenderApp, render_resource::Buffer, renderer::RenderDevice},
+};
+use playfield_core::prelude::*;
+use playfield_surface::{SurfaceMaterialPlugin, SurfacePlugin};
+
+pub use look::{ColourBy, JointLines, ParticleLook, ParticleStyle};
+
+use self::material::{Figure, Figures, ParticleMaterial, Style};
+use crate::{
+    ParticleFault, ParticleSystem, ParticleSystems, Particles,
+    engine::Engine,
+    gpu::{self, Batch, Buffers, Queue},
+};
+
+/// Triangles in the blank mesh. `particles.wgsl` has the same number.
+const TRIANGLES: u32 = 4096;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_component_settings::<ParticleLook>("particles.look")
+        .add_component_settings::<JointLines>("particles.lines");
+    if app.get_sub_app(RenderApp).is_none() {
+        return;
+    }
+    embedded_asset!(app, "particles.wgsl");
+    app.require_plugin(SurfacePlugin)
+        .add_plugins(SurfaceMaterialPlugin::<ParticleMaterial>::default())
+        .register_required_components::<ParticleLook, Drawing>()
+        .add_observer(stop_drawing)
+        .add_systems(
+            PostUpdate,
+            draw.after(ParticleSystems::Flush)
+                .before(bevy::asset::AssetEventSystems)
+                .run_if(resource_exists::<RenderDevice>),
+        );
+}
+
+#[derive(Component, Default)]
+struct Drawing {
+    style: Option<Buffer>,
+    mirror: Option<Buffers>,
+    /// Particles, lines and trails.
+    layers: [Option<Layer>; 3],
+}
+
+struct Layer {
+    material: Handle<ParticleMaterial>,
+    figures: Figures,
+    children: Vec<Entity>,
+}
+
+#[derive(SystemParam)]
+struct Studio<'w, 's> {
+    materials: ResMut<'w, Assets<ParticleMaterial>>,
+    meshes: ResMut<'w, Assets<Mesh>>,
+    blank: Local<'s, Option<Handle<Mesh>>>,
+    commands: Commands<'w, 's>,
+}
+
+impl Studio<'_, '_> {
+    /// Gives a layer what it is to draw, and enough children for so many triangles.
+    fn fit(&mut self, system: Entity, layer: &mut Option<Layer>, wanted: Option<(Figures, u32)>) {
+        let is_outdated = |it: &mut Layer| {
+            wanted
+                .as_ref()
+                .is_none_or(|(figures, _)| figures.figure != it.figures.figure)
+        };
+        for child in layer
+            .take_if(is_outdated)
+            .into_iter()
+            .flat_map(|it| it.children)
+        {
+            self.commands.entity(child).try_despawn();
+        }
+        let Some((figures, triangles)) = wanted else {
+            return;
+        };
+        let layer = layer.get_or_insert_with(|| Layer {
+            material: self.materials.add(figures.clone().into_material()),
+            figures: figures.clone(),
+            children: Vec::new(),
+        });
+        if !layer.figures.is_same(&figures)
+            && let Some(mut material) = self.materials.get_mut(&layer.material)
+        {
+            (material.extension, layer.figures) = (figures.clone(), figures);
+        }
+
+        let needed = triangles.div_ceil(TRIANGLES) as usize;
+        for child in layer.children.drain(needed.min(layer.children.len())..) {
+            self.commands.entity(child).try_despawn();
+        }
+        for number in layer.children.len()..needed {
+            let mesh = self
+                .blank
+                .get_or_insert_with(|| self.meshes.add(blank_mesh()))
+                .clone();
+            let parts = (
+                Mesh3d(mesh),
+                MeshMaterial3d(layer.material.clone()),
+                MeshTag(number as u32),
+            );
+            let mut child = self
+                .commands
+                .spawn((parts, NoFrustumCulling, ChildOf(system)));
+            layer.children.push(
+                child
+                    .insert_if(NotShadowCaster, || layer.figures.figure != Figure::Balls)
+                    .id(),
+            );
+        }
+    }
+}
+
+fn blank_mesh() -> Mesh {
+    // Never read, but Bevy's pipelines expect a mesh to have both.
+    let zeros = vec![[0.0_f32; 3]; TRIANGLES as usize * 3];
+    Mesh::new(
+        PrimitiveTopology::TriangleList,
+        RenderAssetUsages::RENDER_WORLD,
+    )
+    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, zeros.clone())
+    .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, zeros)
+}
+
+fn stop_drawing(
+    removed: On<Remove, ParticleLook>,
+    mut drawings: Query<&mut Drawing>,
+    mut commands: Commands,
+) {
+    let drawing = drawings
+        .get_mut(removed.entity)
+        .map(|mut it| std::mem::take(&mut *it));
+    for child in drawing
+        .into_iter()
+        .flat_map(|it| it.layers)
+        .flatten()
+        .flat_map(|it| it.children)
+    {
+        commands.entity(child).try_despawn();
+    }
+}
+
+fn draw(
+    mut systems: Query<(
+        Entity,
+        &ParticleSystem,
+        &mut Particles,
+        &Engine,
+        &ParticleLook,
+        Option<&JointLines>,
+        &mut Drawing,
+    )>,
+    device: Res<RenderDevice>,
+    (time, fixed): (Res<Time<Virtual>>, Res<Time<Fixed>>),
+    mut queue: ResMut<Queue>,
+    mut studio: Studio,
+) {
+    for (entity, system, mut particles, engine, look, lines, drawing) in &mut systems {
+        let Drawing {
+            style,
+            mirror,
+            layers,
+        } = drawing.into_inner();
+        let mut batch = Batch::beside(engine.gpu.as_ref());
+        let mut prepare = || -> Result<(), ParticleFault> {
+            let (buffers, count) = match &engine.gpu {
+                Some(gpu) => {
+                    *mirror = None;
+                    (&gpu.buffers, gpu.count)
+                }
+                None => {
+                    let count = mirror::update(
+                        mirror,
+                        &device,
+                        &mut batch,
+                        particles.bypass_change_detection(),
+                    )?;
+                    (mirror.as_ref().ok_or(ParticleFault::OutOfMemory)?, count)
+                }
+            };
+            let style = match style {
+                Some(style) => style,
+                None => style.insert(gpu::allocate(&device, size_of::<Style>() as u64 / 4)?),
+            };
+            let mut values = Style::new(look, lines, buffers, count);
+            (values.millis, values.is_3d) = (particles.millis(), engine.is_3d.into());
+            if !system.paused && engine.plan.is_some() {
+                values.lead = (fixed.timestep().saturating_sub(fixed.overstep())).as_secs_f32();
+                values.frame_seconds = time.delta_secs();
+            }
+            batch.write(style, 0, &[values]);
+
+            let figure = match look.style {
+                ParticleStyle::Ball => Some(Figure::Balls),
+                ParticleStyle::Disc => Some(Figure::Discs),
+                ParticleStyle::Spark => Some(Figure::Sparks),
+                ParticleStyle::Hidden => None,
+            };
+            let wanted = [
+                figure.map(|it| (it, count)),
+                lines
+                    .is_some_and(|it| it.enabled)
+                    .then_some((Figure::Lines, buffers.joints_sent * 2)),
+                (buffers.trails.is_some() && !engine.is_3d && look.trails > 0.0)
+                    .then_some((Figure::Trails, 2)),
+            ];
+            for (layer, wanted) in layers.iter_mut().zip(wanted) {
+                studio.fit(
+                    entity,
+                    layer,
+                    wanted.map(|(figure, triangles)| {
+                        (Figures::new(figure, style, buffers), triangles)
+                    }),
+                );
+            }
+            Ok(())
+        };
+        if let Err(fault) = prepare() {
+            warn_once!("a particle system is not drawn: {fault}");
+        }
+        queue.0.push(batch);
+    }
+}

@@ -1,0 +1,194 @@
+//! Bad settings and extreme scenes give an error or a sane result.
+
+use bevy::prelude::*;
+use playfield::{
+    particles::{ParticleFault, RawWgsl},
+    prelude::*,
+};
+
+use crate::rig::*;
+
+const SOLID: Dimensions = Dimensions::Three;
+
+fn fault(rig: &mut Rig, system: Entity) -> String {
+    rig.get::<ParticleStatus>(system)
+        .fault
+        .as_ref()
+        .map(ParticleFault::to_string)
+        .unwrap_or_default()
+}
+
+fn assert_sane(particles: &[Particle], count: usize) {
+    assert_eq!(particles.len(), count);
+    assert!(
+        particles
+            .iter()
+            .all(|it| it.position.is_finite() && it.velocity.is_finite())
+    );
+}
+
+#[test]
+fn a_bad_setting_is_named_and_stops_the_system_until_it_is_put_right() {
+    let mut rig = Rig::with_gpu();
+    for runtime in BOTH {
+        let before = cloud(SOLID, 50, 1.0);
+        let entity = rig.spawn(
+            system(runtime, SOLID),
+            before.clone(),
+            Fluid {
+                radius: f32::NAN,
+                ..default()
+            },
+        );
+        rig.step(2);
+        assert_eq!(
+            fault(&mut rig, entity),
+            "Fluid.radius must be from 0 to 100000"
+        );
+        assert_eq!(
+            rig.ask(entity, Region::Everywhere, 50).particles[9].1,
+            before[9]
+        );
+        rig.get::<Fluid>(entity).radius = 1e-4;
+        rig.step(1);
+        assert!(fault(&mut rig, entity).contains("substeps"));
+        rig.get::<Fluid>(entity).radius = 0.2;
+        rig.step(1);
+        assert_ne!(rig.read(entity)[9], before[9]);
+    }
+}
+
+#[test]
+fn zero_radii_and_far_strays_do_no_harm() {
+    let mut rig = Rig::with_gpu();
+    for (runtime, mode) in BOTH
+        .into_iter()
+        .flat_map(|it| [(it, BoundaryMode::Open), (it, BoundaryMode::Wrap)])
+    {
+        let mut particles = cloud(SOLID, 400, 1.0);
+        for (particle, at) in particles.iter_mut().zip(0..) {
+            particle.size = 0.0;
+            particle.position *= 10_f32.powi(at % 13);
+            particle.velocity *= 10_f32.powi(at % 11);
+        }
+        let blind = Flock {
+            view_radius: 0.0,
+            ..default()
+        };
+        let forces = (
+            Boundary::default().with_mode(mode),
+            Collisions::default(),
+            blind,
+            Fluid::default(),
+            Sensors::default(),
+            Terrain::default(),
+        );
+        let entity = rig.spawn(system(runtime, SOLID), particles, forces);
+        rig.step(3);
+        assert_sane(&rig.read(entity), 400);
+        rig.despawn(entity);
+    }
+}
+
+#[test]
+fn a_million_particles_at_one_point_take_a_step() {
+    let mut rig = Rig::with_gpu();
+    // A software GPU would take minutes at the default limit.
+    for (runtime, crowd_limit) in [(Runtime::Cpu, 1024), (Runtime::Gpu, 32)] {
+        let settings = ParticleSystem {
+            iterations: 1,
+            crowd_limit,
+            ..system(runtime, SOLID)
+        };
+        let entity = rig.spawn(
+            settings,
+            vec![Particle::at(Vec3::Y); 1_000_000],
+            (Boundary::default(), Collisions::default()),
+        );
+        rig.step(1);
+        let particles = rig.read(entity);
+        assert_sane(&particles, 1_000_000);
+        assert!(particles.iter().filter(|it| it.position == Vec3::Y).count() < 10);
+        rig.despawn(entity);
+    }
+}
+
+#[test]
+fn a_system_that_the_gpu_cannot_hold_says_so_or_runs_on_the_cpu() {
+    let mut rig = Rig::with_gpu();
+    let entity = rig.spawn(
+        system(Runtime::Gpu, SOLID),
+        [Particle::default()],
+        Environment::default(),
+    );
+    rig.step(1);
+    rig.particles(entity).set_capacity(u32::MAX);
+    rig.step(1);
+    assert!(fault(&mut rig, entity).ends_with("lower its capacity"));
+    rig.get::<ParticleSystem>(entity).runtime = Runtime::Auto;
+    rig.step(2);
+    assert!(rig.read(entity)[0].velocity.y < -0.3);
+    assert_eq!(
+        rig.get::<ParticleStatus>(entity).runtime,
+        Some(Runtime::Cpu)
+    );
+}
+
+#[test]
+fn without_a_renderer_auto_is_the_cpu_and_the_gpu_is_a_fault() {
+    let mut rig = Rig::headless();
+    let [auto, gpu] = [Runtime::Auto, Runtime::Gpu]
+        .map(|it| rig.spawn(system(it, SOLID), [Particle::default()], ()));
+    rig.step(1);
+    assert_eq!(rig.get::<ParticleStatus>(auto).runtime, Some(Runtime::Cpu));
+    assert_eq!(
+        rig.get::<ParticleStatus>(gpu).fault,
+        Some(ParticleFault::NoGpu)
+    );
+}
+
+#[test]
+fn a_mistake_in_raw_wgsl_stops_only_its_own_system() {
+    let mut rig = Rig::with_gpu();
+    let broken = RawWgsl {
+        source: "fn accelerate(".into(),
+        ..default()
+    };
+    let broken = rig.spawn(default(), cloud(SOLID, 9, 1.0), (broken, Flock::default()));
+    let fine = rig.spawn(
+        system(Runtime::Gpu, SOLID),
+        [Particle::default()],
+        Environment::default(),
+    );
+    rig.step(4);
+    assert!(fault(&mut rig, broken).starts_with("its shader did not compile"));
+    assert!(rig.read(fine)[0].velocity.y < -0.6);
+    rig.app.world_mut().entity_mut(broken).remove::<RawWgsl>();
+    rig.step(1);
+    assert_sane(&rig.read(broken), 9);
+}
+
+#[test]
+fn a_system_can_be_despawned_with_work_under_way() {
+    let mut rig = Rig::with_gpu();
+    let survivor = rig.spawn(
+        system(Runtime::Gpu, SOLID),
+        cloud(SOLID, 99, 1.0),
+        Collisions::default(),
+    );
+    for frames in 0..4 {
+        let doomed = rig.spawn(
+            system(Runtime::Gpu, SOLID),
+            cloud(SOLID, 99, 1.0),
+            (Collisions::default(), Joints::default()),
+        );
+        for _ in 0..frames {
+            rig.particles(doomed).ask(Region::Everywhere, 9);
+            rig.step(1);
+        }
+        rig.app.world_mut().run_schedule(FixedUpdate);
+        rig.despawn(doomed);
+        rig.step(1);
+    }
+    assert_sane(&rig.read(survivor), 99);
+}

@@ -1,0 +1,8 @@
+//! The particle plugin on both runtimes. The GPU is a software one where there is no other.
+
+mod agreement;
+mod editing;
+mod faults;
+mod physics;
+mod reference;
+mod rig;
