@@ -1,6 +1,6 @@
 //! The particle plugin on the CPU, through `App::update`. `docs/performance.md` describes each case.
 
-use std::time::Instant;
+use std::{process::Command, time::Instant};
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use playfield::{particles::ParticleThreads, prelude::*};
@@ -36,7 +36,7 @@ fn main() {
                     &case,
                     one,
                     "ms",
-                    theirs.map_or(Against::Nothing, |it| Against::Record("party", it)),
+                    theirs.map_or(Against::Nothing, |it| party(scene, count, it)),
                 );
                 report.add(
                     &format!("{case}_two_threads"),
@@ -51,6 +51,30 @@ fn main() {
         let time = median_step(1, 48_000, |world| scene.spawn(world, Runtime::Cpu, 48_000));
         report.add(&scene.name(), time * 1e6 / 48_000.0, "ns", Against::Nothing);
     }
+}
+
+/// party's step. `PARTY_BENCH` names a node script that takes a scene and a count, times party's npm
+/// release, and prints `… TIME ms …`. Without it, this is the `recorded` figure.
+fn party(scene: &str, count: u32, recorded: f64) -> Against {
+    let Some(script) = std::env::var_os("PARTY_BENCH") else {
+        return Against::Record("party", recorded);
+    };
+    let output = Command::new("node")
+        .arg(script)
+        .args([scene, &count.to_string()])
+        .output();
+    let line = String::from_utf8(output.unwrap().stdout).unwrap();
+    let time: f64 = line
+        .split(" ms")
+        .next()
+        .unwrap()
+        .rsplit(' ')
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
+    // Its main branch has since become this much faster at collisions.
+    Against::Peer("party", time / if scene == "collide" { 1.5 } else { 1.0 })
 }
 
 /// The median step, in milliseconds, over as many runs from the start as fit in half a second.

@@ -6,7 +6,7 @@ use fearless_simd::{Simd, prelude::*};
 use super::{
     block::Block,
     lanes::{LANES, Row, Wide, bits},
-    search::Near,
+    search::{HOME, Near},
     work::{Outcome, Shared},
 };
 use crate::{
@@ -161,13 +161,19 @@ impl<S: Simd, const IS_3D: bool> Around<Wide<S, IS_3D>> for View<'_, S, IS_3D> {
     ) -> T {
         let (lanes, shared) = (self.lanes, self.shared);
         let (position, radius) = (lanes.load_vector(&self.block.position), radius.max(0.0));
-        let mut total = T::zero(lanes);
+        let (mut total, blocks, shifts) = (T::zero(lanes), shared.blocks, shared.shifts);
+        // With no check that could leave the loop, the force's settings are read once, before it.
+        let Some(last) = blocks.len().checked_sub(1) else {
+            return total;
+        };
         for near in self.near {
-            let (at, lane) = (near.slot as usize / LANES, near.slot as usize % LANES);
-            let (other, notes) = (&shared.blocks[at], shared.notes_of(at, self.notes_at));
-            let away = position
-                - lanes.splat_vector(&other.position, lane)
-                - shared.shifts[usize::from(near.image % 32)];
+            let (at, lane) = ((near.slot() / LANES).min(last), near.slot() % LANES);
+            let (other, notes) = (&blocks[at], shared.notes_of(at, self.notes_at));
+            let mut away = position - lanes.splat_vector(&other.position, lane);
+            if near.image() != HOME {
+                std::hint::cold_path();
+                away -= shifts[near.image()];
+            }
             let mass = lanes.splat(other.mass[lane]);
             let neighbour = Neighbour {
                 away,
@@ -182,7 +188,8 @@ impl<S: Simd, const IS_3D: bool> Around<Wide<S, IS_3D>> for View<'_, S, IS_3D> {
                     lanes.splat(notes[2][lane]),
                 ],
             };
-            let counts = lanes.mask(near.lanes) & neighbour.distance_squared.lt(radius * radius);
+            let counts =
+                (neighbour.distance_squared + lanes.zero_in(near.lanes())).lt(radius * radius);
             total = total.plus(counts.keep(visit(&neighbour)));
         }
         total

@@ -57,20 +57,27 @@ impl<S: Simd, const IS_3D: bool> Wide<S, IS_3D> {
         )
     }
 
+    /// Zero in the lanes whose bit is set, and infinity in the rest.
     #[inline(always)]
-    pub fn mask(self, bits: u8) -> Mask<Self> {
-        static MASKS: [[i32; LANES]; 256] = {
-            let (mut masks, mut at) = ([[0; LANES]; 256], 0);
+    pub fn zero_in(self, bits: u8) -> Num<Self> {
+        #[repr(align(32))]
+        struct Table([Row; 256]);
+        static TABLE: Table = {
+            let (mut rows, mut at) = ([[0.0; LANES]; 256], 0);
             while at < 256 * LANES {
-                masks[at / LANES][at % LANES] = -(((at / LANES) >> (at % LANES)) as i32 & 1);
+                if (at / LANES) >> (at % LANES) & 1 == 0 {
+                    rows[at / LANES][at % LANES] = f32::INFINITY;
+                }
                 at += 1;
             }
-            masks
+            Table(rows)
         };
-        Mask {
-            lanes: self,
-            value: mask32x8::from_slice(self.0, &MASKS[usize::from(bits)]),
-        }
+        self.load(&TABLE.0[usize::from(bits)])
+    }
+
+    #[inline(always)]
+    pub fn mask(self, bits: u8) -> Mask<Self> {
+        self.zero_in(bits).lt(1.0)
     }
 }
 
@@ -102,6 +109,11 @@ impl<S: Simd, const IS_3D: bool> Lanes for Wide<S, IS_3D> {
     #[inline(always)]
     fn inverse_sqrt(self, a: f32x8<S>) -> f32x8<S> {
         self.constant(1.0) / a.sqrt()
+    }
+
+    #[inline(always)]
+    fn any(self, mask: mask32x8<S>) -> bool {
+        mask.any_true()
     }
 
     /// Taylor's series on a quarter turn, which is good to a few parts in ten million.

@@ -12,14 +12,30 @@ use super::{
 };
 use crate::{grid::Grid, math::Vector, scramble};
 
+/// The image of the domain that is the domain itself.
+pub(super) const HOME: usize = 13;
+
+/// A particle that is near a block, in one word, so that it is written at once.
 #[derive(Default, Clone, Copy)]
-#[repr(C, align(8))]
-pub(super) struct Near {
-    pub slot: u32,
+pub(super) struct Near(u64);
+
+impl Near {
     /// A bit for each particle of the block that it is near.
-    pub lanes: u8,
+    #[inline(always)]
+    pub fn lanes(self) -> u8 {
+        self.0 as u8
+    }
+
     /// Its place in [`shifts`].
-    pub image: u8,
+    #[inline(always)]
+    pub fn image(self) -> usize {
+        (self.0 >> 8) as usize % 32
+    }
+
+    #[inline(always)]
+    pub fn slot(self) -> usize {
+        (self.0 >> 32) as usize
+    }
 }
 
 /// How far off each copy of a wrapping domain lies.
@@ -97,6 +113,11 @@ impl Lists {
         for at in blocks {
             let block = &search.blocks[at];
             let (position, living) = (lanes.load_vector(&block.position), block.living(lanes));
+            // The dead are infinitely far from everything.
+            let searchers = Vector {
+                x: position.x + lanes.zero_in(living),
+                ..position
+            };
             let along = grid.coordinate(0, position.x).value;
             // Truncation rounds down only above zero.
             let cell = |x: f32| (x + cells.x as f32) as i32 - cells.x;
@@ -134,18 +155,19 @@ impl Lists {
                             within(first),
                             within(last),
                         );
-                        let image = (image_x + image_y * 3 + image_z * 9) as u8;
+                        let image = (image_x + image_y * 3 + image_z * 9) as usize;
                         let run = search.limited(run, at);
                         if self.near.len() < length + run.len() {
                             self.near.resize(length + run.len() + 64, default());
                         }
-                        let from = Origin {
-                            position,
-                            living,
-                            first_slot: at * LANES,
-                            image,
+                        let found = &mut self.near[length..];
+                        let count = scan(search, searchers, image, run, found);
+                        let is_own_row = (offset_y, offset_z, image) == (0, 0, HOME);
+                        length += if is_own_row {
+                            drop_selves(&mut found[..count], at * LANES)
+                        } else {
+                            count
                         };
-                        length += from.scan(search, run, &mut self.near[length..]);
                     }
                 }
             }
@@ -167,34 +189,39 @@ impl Search<'_> {
     }
 }
 
-/// The block that is searched from.
-struct Origin<S: Simd, const IS_3D: bool> {
+/// Writes those of `run` that are near `position` to `found`, and returns how many.
+#[inline(always)]
+fn scan<S: Simd, const IS_3D: bool>(
+    search: &Search,
     position: Vector<Wide<S, IS_3D>>,
-    living: u8,
-    first_slot: usize,
-    image: u8,
+    image: usize,
+    run: Range<usize>,
+    found: &mut [Near],
+) -> usize {
+    let (position, reach_squared) = (
+        position - search.shifts[image % 32],
+        search.grid.reach.powi(2),
+    );
+    let (mut entry, mut count) = ((run.start as u64) << 32 | (image as u64) << 8, 0);
+    for &other in &search.cells.anchors[run] {
+        let near = bits((position - other).length_squared().lt(reach_squared));
+        // Written either way, as a branch here could not be predicted.
+        found[count] = Near(entry | u64::from(near));
+        count += usize::from(near != 0);
+        entry += 1 << 32;
+    }
+    count
 }
 
-impl<S: Simd, const IS_3D: bool> Origin<S, IS_3D> {
-    /// Writes those of `run` that are near, and returns how many.
-    #[inline(always)]
-    fn scan(&self, search: &Search, run: Range<usize>, found: &mut [Near]) -> usize {
-        let lanes = self.position.x.lanes;
-        let position = self.position - search.shifts[usize::from(self.image % 32)];
-        let (reach_squared, mut count) = (lanes.splat(search.grid.reach * search.grid.reach), 0);
-        for slot in run {
-            let other = lanes.splat_vector(&search.blocks[slot / LANES].position, slot % LANES);
-            let itself = (1_u32 << slot.wrapping_sub(self.first_slot).min(LANES)) as u8;
-            let near =
-                bits((position - other).length_squared().lt(reach_squared)) & self.living & !itself;
-            // Written either way, as a branch here could not be predicted.
-            found[count] = Near {
-                slot: slot as u32,
-                lanes: near,
-                image: self.image,
-            };
-            count += usize::from(near != 0);
-        }
-        count
+/// Takes each particle of the block at `first_slot` off its own list, and returns what is left.
+#[inline(always)]
+fn drop_selves(found: &mut [Near], first_slot: usize) -> usize {
+    let mut count = 0;
+    for at in 0..found.len() {
+        let itself = 1 << found[at].slot().wrapping_sub(first_slot).min(LANES) & 0xff;
+        let near = Near(found[at].0 & !itself);
+        found[count] = near;
+        count += usize::from(near.lanes() != 0);
     }
+    count
 }

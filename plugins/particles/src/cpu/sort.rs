@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use bevy::math::Vec3;
 use fearless_simd::{Simd, i32x8, prelude::*};
 use rayon::prelude::*;
 
@@ -25,6 +26,8 @@ pub(super) struct Cells {
     row_starts: Vec<u32>,
     /// The row of each block.
     pub block_rows: Vec<u32>,
+    /// Where the particle in each slot was when it was sorted.
+    pub anchors: Vec<Vec3>,
     /// For each slot before the sort, its cell's place in `bounds`, or [`NONE`].
     keys: Vec<[u32; LANES]>,
     /// The least and greatest key of each chunk.
@@ -84,21 +87,21 @@ impl Cells {
         }
 
         new.resize(start as usize / LANES, Block::EMPTY);
-        let mut rest = new.as_mut_slice();
-        let shares: Vec<_> = (self.orders.iter())
-            .filter_map(|order| {
-                Some((
-                    order.as_chunks().0,
-                    rest.split_off_mut(..order.len() / LANES)?,
-                ))
-            })
-            .collect();
-        shares.into_par_iter().for_each(|(order, blocks)| {
-            (blocks
-                .par_chunks_mut(CHUNK * 4)
-                .zip(order.par_chunks(CHUNK * 4)))
-            .for_each(|(blocks, order)| gather(old, order, blocks));
+        self.anchors.resize(start as usize, Vec3::ZERO);
+        let (mut blocks, mut anchors) = (new.as_mut_slice(), self.anchors.as_chunks_mut().0);
+        let pieces = self
+            .orders
+            .iter()
+            .flat_map(|order| order.as_chunks().0.chunks(CHUNK * 4));
+        let pieces = pieces.filter_map(|order| {
+            Some((
+                order,
+                blocks.split_off_mut(..order.len())?,
+                anchors.split_off_mut(..order.len())?,
+            ))
         });
+        (pieces.collect::<Vec<_>>().into_par_iter())
+            .for_each(|(order, blocks, anchors)| gather(old, order, blocks, anchors));
     }
 }
 
@@ -187,14 +190,16 @@ impl Band<'_> {
     }
 }
 
-fn gather(old: &[Block], order: &[[u32; LANES]], new: &mut [Block]) {
-    for (block, slots) in new.iter_mut().zip(order) {
+fn gather(old: &[Block], order: &[[u32; LANES]], new: &mut [Block], anchors: &mut [[Vec3; LANES]]) {
+    for ((block, anchors), slots) in new.iter_mut().zip(anchors).zip(order) {
         for (lane, &slot) in slots.iter().enumerate() {
             // An empty lane lies where the first does, so that it does not widen the search.
             let is_empty = slot == NONE;
             let slot = if is_empty { slots[0] } else { slot } as usize;
             let from = &old[slot / LANES];
-            block.set(lane, from.index[slot % LANES], from.get(slot % LANES));
+            let motion = from.get(slot % LANES);
+            block.set(lane, from.index[slot % LANES], motion);
+            anchors[lane] = motion.position();
             if is_empty {
                 (block.mass[lane], block.index[lane]) = (0.0, NONE);
             }

@@ -125,16 +125,21 @@ impl Force for Boundary {
             BoundaryMode::Bounce => {
                 let beyond = beyond(-size);
                 me.position -= beyond;
-                // Each axis bounces by itself, so that a corner gives back what its walls would.
-                let inwards = me.velocity.zip(
-                    beyond,
+                let velocity = me.velocity;
+                me.velocity -= beyond.length_squared().gt(0.0).then(
                     #[inline(always)]
-                    |speed, beyond| (speed * beyond).gt(0.0).keep(speed),
+                    || {
+                        // Each axis bounces by itself, so that a corner gives back what its walls would.
+                        let inwards = velocity.zip(
+                            beyond,
+                            #[inline(always)]
+                            |speed, beyond| (speed * beyond).gt(0.0).keep(speed),
+                        );
+                        let (blow, sliding) =
+                            (inwards * (1.0 + self.restitution), velocity - inwards);
+                        blow + sliding.clamp_length(blow.length() * self.friction)
+                    },
                 );
-                let (blow, sliding) = (inwards * (1.0 + self.restitution), me.velocity - inwards);
-                let grip = (blow.length_squared() / sliding.length_squared().positive()).sqrt()
-                    * self.friction;
-                me.velocity -= blow + sliding * grip.min(1.0);
             }
             BoundaryMode::Wrap => {
                 let laps = (offset.scaled(self.size.recip()) + Vec3::splat(0.5)).map(Num::floor);

@@ -43,16 +43,21 @@ impl Force for Collisions {
 
     #[inline(always)]
     fn survey<L: Lanes>(&self, me: &Body<L>, around: &mut impl Around<L>, notes: &mut Notes<L>) {
-        let contacts = around.sum(
+        let (contacts, twins) = around.sum(
             2.0 * me.step.largest_size * NEARLY,
             #[inline(always)]
             |other| {
-                other
+                let count_within = inlined!(|distance: Num<L>| other
                     .distance_squared
-                    .lt(((me.size + other.size) * NEARLY).squared())
-                    .select(1.0, 0.0)
+                    .lt(distance.squared().positive())
+                    .select(1.0, 0.0));
+                (
+                    count_within((me.size + other.size) * NEARLY),
+                    count_within(me.num(0.0)),
+                )
             },
         );
+        notes[1] = twins;
         // Two contacts can lie in line. Further ones push other ways, and so add less.
         let load = contacts.clamp(1.0, 2.0)
             + (contacts - 2.0).max(0.0) * if L::IS_3D { 0.3 } else { 0.45 };
@@ -67,7 +72,7 @@ impl Force for Collisions {
         change: &mut Change<L>,
     ) {
         let rate = me.step.dt.recip();
-        let (shift, kick, stuck) = around.sum(
+        let (shift, kick) = around.sum(
             2.0 * me.step.largest_size,
             #[inline(always)]
             |other| {
@@ -88,15 +93,15 @@ impl Force for Collisions {
                     kick -= (relative - normal * parting).clamp_length(blow * self.friction) * 0.5;
                 }
                 let part = overlap.gt(0.0).keep(weight * other.share(me.mass));
-                (
-                    normal * (overlap * part),
-                    kick * part,
-                    other.distance_squared.lt(1e-30).keep(span),
-                )
+                (normal * (overlap * part), kick * part)
             },
         );
         // Particles at one point have no direction in which to part.
-        change.position += shift + around.jitter(0) * stuck.min(me.size);
+        let escape = me.notes[1].gt(0.0).then(
+            #[inline(always)]
+            || around.jitter(0) * (me.size / me.step.iterations as f32),
+        );
+        change.position += shift + escape;
         change.velocity += kick;
     }
 }

@@ -113,10 +113,10 @@ impl Fluid {
         else {
             return Terms::zero(me.size.lanes);
         };
-        // The kernel's share in a half space, scaled to what a lattice would put there.
+        // The kernel's share in the half space beyond each wall.
         let (offset, scale) = (
             me.position - domain.centre,
-            0.41 * self.wall_support * self.rest_density,
+            0.5 * self.wall_support * self.rest_density,
         );
         let gaps = (offset.map(Num::abs) - domain.size / 2.0) * self.radius.recip();
         let closeness = gaps.map(
@@ -188,7 +188,7 @@ impl Force for Fluid {
             let [density, sharp] = self.densities(me, around);
             notes[0] = 1.0 / density;
             if self.has_near_pressure() {
-                notes[1] = sharp * self.near_stiffness * notes[0].squared();
+                notes[1] = sharp * (self.near_stiffness * 2.0 / self.radius) * notes[0].squared();
             }
         }
     }
@@ -214,8 +214,7 @@ impl Force for Fluid {
                     let is_near = other
                         .distance_squared
                         .lt(self.near_radius * self.near_radius);
-                    push =
-                        is_near.select((me.notes[1] + other.notes[1]) * (2.0 / self.radius), push);
+                    push = is_near.select(me.notes[1] + other.notes[1], push);
                 }
                 let closeness = self.closeness(other);
                 let blend = (me.notes[0] + other.notes[0]) * closeness * drag;

@@ -52,6 +52,11 @@ pub trait Lanes: Copy {
     fn and(self, a: Self::Bool, b: Self::Bool) -> Self::Bool;
     fn or(self, a: Self::Bool, b: Self::Bool) -> Self::Bool;
     fn not(self, a: Self::Bool) -> Self::Bool;
+    /// Whether the mask may be true in any lane.
+    #[inline(always)]
+    fn any(self, _: Self::Bool) -> bool {
+        true
+    }
     fn select(self, mask: Self::Bool, yes: Self::Float, no: Self::Float) -> Self::Float;
 }
 

@@ -209,6 +209,16 @@ impl<L: Lanes> Mask<L> {
         )
     }
 
+    /// Like [`Self::keep`], but the CPU skips `make` when it is false for all its particles.
+    #[inline(always)]
+    pub fn then<T: Terms<L>>(self, make: impl FnOnce() -> T) -> T {
+        if self.lanes.any(self.value) {
+            self.keep(make())
+        } else {
+            T::zero(self.lanes)
+        }
+    }
+
     /// `terms` where true, and zero elsewhere, even if they are not finite there.
     #[inline(always)]
     pub fn keep<T: Terms<L>>(self, terms: T) -> T {
