@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, io::Write};
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashMap, prelude::*};
 use playfield_core::{commands::CallId, settings};
 
 use crate::prelude::*;
@@ -19,6 +19,10 @@ impl Plugin for ScriptPlugin {
             lines: self.0.iter().cloned().collect(),
             ..default()
         })
+        .add_command(
+            CommandSpec::new("wait SECONDS", "Lets the game run on").for_anyone(),
+            wait,
+        )
         .add_systems(First, (watch_loading, report, run_next).chain());
     }
 }
@@ -37,6 +41,22 @@ impl Script {
     pub fn is_done(&self) -> bool {
         self.lines.is_empty() && self.running.is_none() && self.quiet_frames >= QUIET_FRAMES
     }
+}
+
+fn wait(
+    In(call): In<Call<(f32,)>>,
+    time: Res<Time>,
+    mut waited: Local<HashMap<CallId, f32>>,
+) -> CommandResult {
+    let so_far = waited
+        .entry(call.id)
+        .and_modify(|it| *it += time.delta_secs())
+        .or_default();
+    if *so_far < call.arguments.0 {
+        return Ok(Reply::Later);
+    }
+    waited.remove(&call.id);
+    Ok(Reply::Done(format!("waited {} s", call.arguments.0)))
 }
 
 fn watch_loading(mut notices: MessageReader<StillLoading>, mut script: ResMut<Script>) {

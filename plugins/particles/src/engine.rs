@@ -19,25 +19,28 @@ use crate::{
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    let prepare = || {
-        (make_plans.pipe(adopt_plans), place)
-            .chain()
-            .before(RuntimeSystems)
+    let around = || {
+        let prepare = (make_plans.pipe(adopt_plans), place).chain();
+        (prepare.before(RuntimeSystems), report.after(RuntimeSystems))
     };
-    let finish = || report.after(RuntimeSystems);
     app.add_message::<JointBroke>()
-        .add_systems(Last, forget_joint_changes)
         .configure_sets(FixedUpdate, RuntimeSystems.in_set(ParticleSystems::Step))
         .configure_sets(PostUpdate, RuntimeSystems.in_set(ParticleSystems::Flush))
         .add_systems(
             FixedUpdate,
-            (prepare(), step_on_cpu.in_set(RuntimeSystems), finish()).in_set(ParticleSystems::Step),
+            (
+                around().in_set(ParticleSystems::Step),
+                step_on_cpu.in_set(RuntimeSystems),
+            ),
         )
         .add_systems(
             PostUpdate,
-            (prepare(), flush_on_cpu.in_set(RuntimeSystems), finish())
-                .in_set(ParticleSystems::Flush),
-        );
+            (
+                around().in_set(ParticleSystems::Flush),
+                flush_on_cpu.in_set(RuntimeSystems),
+            ),
+        )
+        .add_systems(Last, forget_joint_changes);
 }
 
 /// Where the runtimes work, once each system has a plan and a place.
