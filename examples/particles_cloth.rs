@@ -11,6 +11,10 @@ const SPACING: f32 = 0.05;
 fn main() -> AppExit {
     playfield::launch("Cloth")
         .add_plugins(ParticlesPlugin)
+        .insert_resource(Ambience {
+            sun_azimuth: 310.0,
+            ..default()
+        })
         .add_systems(Startup, (spawn_cloth, spawn_scene))
         .add_systems(FixedUpdate, blow)
         .run()
@@ -103,7 +107,7 @@ fn spawn_scene(
         STONE_500,
         default(),
     ));
-    let view = Transform::from_xyz(-2.6, 2.4, 4.4).looking_at(Vec3::Y * 2.0, Dir3::Y);
+    let view = Transform::from_xyz(-3.9, 1.9, -3.6).looking_at(Vec3::Y * 2.0, Dir3::Y);
     commands.spawn((OutdoorCamera, FreeFlight::default(), view));
 }
 

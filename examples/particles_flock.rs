@@ -52,10 +52,11 @@ fn spawn_birds(mut commands: Commands) -> Result {
         birds,
         Flock {
             speed: 13.0,
-            view_radius: 2.0,
-            separation: 0.7,
+            view_radius: 1.8,
+            separation: 1.0,
+            repulsion: 2.2,
             alignment: 3.0,
-            cohesion: 1.2,
+            cohesion: 0.9,
             wander: 8.0,
             chase: 1.0,
             avoid: 12.0,
@@ -64,7 +65,7 @@ fn spawn_birds(mut commands: Commands) -> Result {
         Environment {
             pull: Gravity::Inwards,
             centre: ROOST,
-            gravity: 6.0,
+            gravity: 3.0,
             ..default()
         },
         Boundary {

@@ -3,6 +3,7 @@
 mod agreement;
 mod editing;
 mod faults;
+mod files;
 mod physics;
 mod reference;
 mod rig;

@@ -24,6 +24,7 @@ mod ambience;
 mod anchor;
 pub mod commands;
 mod obstacles;
+pub mod oscillators;
 mod random;
 pub mod ron_file;
 pub mod settings;
@@ -63,6 +64,7 @@ impl Plugin for CorePlugin {
             .add_message::<StillLoading>()
             .add_plugins((commands::plugin, settings::plugin))
             .add_settings::<Ambience>("ambience")
+            .add_plugins(oscillators::plugin)
             .add_systems(FixedFirst, |mut tick: ResMut<Tick>| tick.0 += 1)
             .add_systems(Last, obstacles::announce_changes);
     }

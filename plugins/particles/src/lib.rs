@@ -33,7 +33,10 @@ mod gpu;
 mod grid;
 pub mod math;
 mod particle;
+#[cfg(feature = "party")]
+pub mod party;
 mod plan;
+mod preset;
 mod solids;
 mod spawner;
 mod store;
@@ -54,6 +57,7 @@ pub use force::{
 #[cfg(feature = "render")]
 pub use gpu::RawWgsl;
 pub use particle::{Particle, ParticleError, ParticleId};
+pub use preset::{ParticlePreset, PresetError};
 pub use spawner::{Heading, Shape, Spawner};
 pub use store::{CpuParticles, Found, Joint, Particles, Region, Ticket};
 pub use system::{

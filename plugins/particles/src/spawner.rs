@@ -4,12 +4,14 @@ use std::f32::consts::TAU;
 
 use bevy::prelude::*;
 use playfield_core::Rng;
+use serde::{Deserialize, Serialize};
 
 use crate::{Dimensions, Particle};
 
 /// Describes a batch of particles. Pass [`Self::particles`] to [`add_all`](crate::Particles::add_all).
-#[derive(Reflect, Debug, Clone, PartialEq)]
+#[derive(Reflect, Serialize, Deserialize, Debug, Clone, PartialEq)]
 #[reflect(Default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Spawner {
     /// How many. Default 1,000.
     pub count: u32,
@@ -37,7 +39,7 @@ pub struct Spawner {
 
 /// An arrangement round the origin. In two dimensions it is cut by the plane Z = 0, so that a ball is
 /// a disc and a shell a ring.
-#[derive(Reflect, Debug, Clone, PartialEq)]
+#[derive(Reflect, Serialize, Deserialize, Debug, Clone, PartialEq)]
 #[expect(missing_docs, reason = "the variants explain their fields")]
 pub enum Shape {
     /// A lattice, filled along X, then Y, then Z, of so many `columns` and `rows`.
@@ -64,7 +66,7 @@ pub enum Shape {
 }
 
 /// Which way new particles move.
-#[derive(Reflect, Debug, Clone, Copy, PartialEq)]
+#[derive(Reflect, Serialize, Deserialize, Debug, Clone, Copy, PartialEq)]
 #[expect(missing_docs, reason = "the variants explain their fields")]
 pub enum Heading {
     /// Any way.

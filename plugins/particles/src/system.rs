@@ -73,7 +73,7 @@ pub enum Runtime {
 }
 
 /// The space that a system lies in.
-#[derive(Reflect, Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[derive(Reflect, serde::Deserialize, Debug, Default, Clone, Copy, PartialEq, Eq)]
 #[reflect(Default)]
 pub enum Dimensions {
     /// The plane Z = 0.

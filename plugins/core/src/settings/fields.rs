@@ -39,7 +39,7 @@ pub struct Setting {
     pub unit: Option<Unit>,
     /// The range, if the field has one.
     pub limits: Option<Limits>,
-    type_id: TypeId,
+    pub(super) type_id: TypeId,
 }
 
 impl fmt::Display for Setting {
@@ -56,6 +56,22 @@ impl fmt::Display for Setting {
 }
 
 impl Setting {
+    /// Its value, if it is a single number.
+    pub fn number(&self) -> Option<f64> {
+        let is_float = [TypeId::of::<f32>(), TypeId::of::<f64>()].contains(&self.type_id);
+        self.value
+            .parse()
+            .ok()
+            .filter(|_| is_float || self.is_whole())
+    }
+
+    /// Whether it is an integer.
+    pub fn is_whole(&self) -> bool {
+        macro_rules! ids {
+            ($($number:ty),*) => { [$(TypeId::of::<$number>()),*] };
+        }
+        ids!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize).contains(&self.type_id)
+    }
     /// Turns `text` into a value that this setting may take.
     pub(super) fn parse(
         &self,
@@ -65,6 +81,14 @@ impl Setting {
         if self.type_id == TypeId::of::<String>() {
             return Ok(Box::new(text.to_owned()));
         }
+        self.parse_ron(text, types)
+    }
+
+    pub(super) fn parse_ron(
+        &self,
+        text: &str,
+        types: &TypeRegistry,
+    ) -> Result<Box<dyn Reflect>, SettingError> {
         let unreadable = |cause: String| SettingError::Unreadable {
             path: self.path.clone(),
             text: text.into(),

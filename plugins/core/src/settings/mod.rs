@@ -3,12 +3,14 @@
 //! A setting's path is its group's name and then its field: `voxel.streaming.view_distance`. In a
 //! group of components the entity's `Name` stands between the two: `camera.Main.field_of_view`.
 
+mod entity;
 mod fields;
 
-use std::collections::BTreeMap;
+use std::{any::TypeId, collections::BTreeMap};
 
 use bevy::{ecs::component::Mutable, prelude::*, reflect::GetTypeRegistration};
 
+pub use entity::{CheckedSheet, Sheet, check_sheet, read_sheet};
 pub use fields::{Limits, Setting, Unit, check};
 
 use crate::{
@@ -60,6 +62,9 @@ struct Group {
     holders: fn(&mut World) -> Vec<(String, Entity)>,
     read: fn(&World, Entity) -> &dyn PartialReflect,
     write: fn(&mut World, Entity) -> &mut dyn PartialReflect,
+    insert: fn(EntityWorldMut, Box<dyn Reflect>),
+    type_id: TypeId,
+    is_resource: bool,
 }
 
 impl Group {
@@ -71,6 +76,13 @@ impl Group {
             holders,
             read: |world, entity| world.get::<T>(entity).expect(FOUND),
             write: |world, entity| world.get_mut::<T>(entity).expect(FOUND).into_inner(),
+            insert: |mut entity, value| {
+                if let Ok(value) = value.take::<T>() {
+                    entity.insert(value);
+                }
+            },
+            type_id: TypeId::of::<T>(),
+            is_resource: false,
         }
     }
 }
@@ -101,6 +113,10 @@ impl SettingsAppExt for App {
             let mut holders = world.query_filtered::<Entity, With<T>>();
             holders.iter(world).map(|it| (String::new(), it)).collect()
         });
+        let group = Group {
+            is_resource: true,
+            ..group
+        };
         register(self.init_resource::<T>().register_type::<T>(), name, group)
     }
 
@@ -185,11 +201,17 @@ pub fn set(world: &mut World, path: &str, text: &str) -> Result<(), SettingError
     let (holder, setting) = Holder::find(world, path)?;
     let value = setting.parse(text, &world.resource::<AppTypeRegistry>().read())?;
     let root = (holder.group.write)(world, holder.entity);
-    let field = (&path[holder.prefix.len()..])
-        .reflect_element_mut(root)
-        .ok();
-    (field.and_then(|field| field.try_as_reflect_mut()?.set(value).ok()))
+    write_field(root, &path[holder.prefix.len()..], value)
         .ok_or_else(|| SettingError::Unknown(path.into()))
+}
+
+fn write_field(root: &mut dyn PartialReflect, field: &str, value: Box<dyn Reflect>) -> Option<()> {
+    field
+        .reflect_element_mut(root)
+        .ok()?
+        .try_as_reflect_mut()?
+        .set(value)
+        .ok()
 }
 
 fn get_command(In(call): In<Call<(String,)>>, world: &mut World) -> CommandResult {

@@ -1,0 +1,543 @@
+//! party's modules as our forces. Its formulas count in frames, which are taken to last 1/60 s.
+
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_6, PI};
+
+use bevy::prelude::*;
+use playfield_core::oscillators::Oscillator;
+use serde::Serialize;
+
+use super::{PartyError, PartyImport, json::Json};
+use crate::{Joint, forces::Attractor};
+
+pub(super) const NAMES: [&str; 12] = [
+    "environment",
+    "boundary",
+    "collisions",
+    "behavior",
+    "fluids",
+    "sensors",
+    "interaction",
+    "joints",
+    "grab",
+    "trails",
+    "lines",
+    "particles",
+];
+const FRAMES: f32 = 60.0;
+const SCENTS: [&str; 4] = ["any", "same", "different", "none"];
+
+type Outcome = Result<(), PartyError>;
+
+pub(super) struct Translation<'a, 'j> {
+    pub import: &'a mut PartyImport,
+    pub root: &'a Json<'j>,
+    pub modules: Json<'j>,
+    /// In a session what is absent takes party's default. In an export it is left as it is.
+    pub is_session: bool,
+    /// In a link a module that is there is on.
+    pub is_link: bool,
+    pub mass: f32,
+    pub zoom: f32,
+    /// The inputs whose oscillators were carried over.
+    pub swung: Vec<String>,
+}
+
+/// One of party's modules, and the group of settings that it becomes.
+struct Module<'t, 'a, 'j> {
+    all: &'t mut Translation<'a, 'j>,
+    json: Json<'j>,
+    name: &'static str,
+    group: String,
+}
+
+impl<'a, 'j> Translation<'a, 'j> {
+    pub fn run(mut self) -> Outcome {
+        if self.is_session {
+            let iterations = self
+                .root
+                .get("engine")
+                .get("constrainIterations")
+                .number()?
+                .unwrap_or(1.0);
+            let mut system = self.module("", "system");
+            system.word("dimensions", "Two");
+            system.set("iterations", (iterations as u32).clamp(1, 128));
+        }
+        let parts: [(_, _, fn(&mut Module) -> Outcome); 10] = [
+            ("environment", "environment", environment),
+            ("boundary", "boundary", boundary),
+            ("collisions", "collisions", |it| {
+                it.copy(&[("restitution", 0.8, "restitution")])
+            }),
+            ("behavior", "flock", behavior),
+            ("fluids", "fluid", fluids),
+            ("sensors", "sensors", sensors),
+            ("interaction", "attractors", interaction),
+            ("joints", "joints", joints),
+            ("trails", "trails", trails),
+            ("particles", "look", look),
+        ];
+        for (name, group, translate) in parts {
+            if self.is_session || self.modules.get(name).exists() {
+                let mut module = self.module(name, group);
+                if let Some(enabled) = module.is_on()?.filter(|_| group != "look") {
+                    module.set("enabled", enabled);
+                }
+                translate(&mut module)?;
+            }
+        }
+        if self.modules.get("lines").exists() {
+            lines(&mut self.module("lines", "lines"))?;
+        }
+        self.note_lost_oscillators()
+    }
+
+    fn module(&mut self, name: &'static str, group: &str) -> Module<'_, 'a, 'j> {
+        Module {
+            json: self.modules.get(name),
+            all: self,
+            name,
+            group: format!("particles.{group}"),
+        }
+    }
+
+    fn is_on(&self, name: &str) -> Result<Option<bool>, PartyError> {
+        let module = self.modules.get(name);
+        Ok(module
+            .get("enabled")
+            .flag()?
+            .or(self.is_session.then(|| self.is_link && module.exists())))
+    }
+
+    fn note_lost_oscillators(&mut self) -> Outcome {
+        for (input, oscillator) in self.root.get("oscillators").entries()? {
+            if oscillator.get("active").flag()? != Some(false)
+                && !self.swung.iter().any(|it| it == input)
+            {
+                self.import
+                    .skipped
+                    .push(format!("the oscillator on {input}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Module<'_, '_, '_> {
+    fn is_on(&self) -> Result<Option<bool>, PartyError> {
+        self.all.is_on(self.name)
+    }
+
+    fn word(&mut self, field: &str, ron: &str) {
+        let group = self
+            .all
+            .import
+            .preset
+            .settings
+            .entry(self.group.clone())
+            .or_default();
+        group.insert(field.into(), ron.into());
+    }
+
+    fn set(&mut self, field: &str, value: impl Serialize) {
+        self.word(field, &ron::to_string(&value).unwrap_or_default());
+    }
+
+    fn number(&self, input: &str, default: f32) -> Result<f32, PartyError> {
+        Ok(self.json.get(input).number()?.unwrap_or(default))
+    }
+
+    /// Whether the fields that come from these inputs should be written.
+    fn has(&self, inputs: &[&str]) -> bool {
+        self.all.is_session || inputs.iter().any(|it| self.json.get(it).exists())
+    }
+
+    fn copy(&mut self, inputs: &[(&str, f32, &str)]) -> Outcome {
+        inputs
+            .iter()
+            .try_for_each(|&(input, default, field)| self.convert(input, default, field, |it| it))
+    }
+
+    /// Sets `field` from `input`, and swings it if that swings. `formula` must rise.
+    fn convert(
+        &mut self,
+        input: &str,
+        default: f32,
+        field: &str,
+        formula: impl Fn(f32) -> f32,
+    ) -> Outcome {
+        if self.has(&[input]) {
+            self.set(field, formula(self.number(input, default)?));
+        }
+        let name = format!("{}.{input}", self.name);
+        let theirs = self.all.root.get("oscillators").get(&name);
+        let bounds = theirs
+            .get("customMin")
+            .number()?
+            .zip(theirs.get("customMax").number()?);
+        let bounds = bounds
+            .map(|(least, most)| (formula(least), formula(most)))
+            .filter(|(least, most)| least < most);
+        if let Some((least, most)) =
+            bounds.filter(|_| theirs.get("active").flag() != Ok(Some(false)))
+        {
+            let (jitter, hertz) = (
+                theirs.get("jitter"),
+                theirs.get("speedHz").number()?.unwrap_or(0.01),
+            );
+            let factor = jitter.number().ok().flatten();
+            let oscillator = Oscillator {
+                least: least.into(),
+                most: most.into(),
+                hertz: (hertz * factor.unwrap_or(1.0)).into(),
+                exponent: theirs.get("curveExponent").number()?.unwrap_or(2.0).into(),
+                jitter: factor.is_none() && jitter.flag()? == Some(true),
+                rising: theirs
+                    .get("lastDirection")
+                    .number()?
+                    .is_none_or(|it| it >= 0.0),
+            };
+            self.all
+                .import
+                .preset
+                .oscillators
+                .insert(format!("{}.{field}", self.group), oscillator);
+            self.all.swung.push(name);
+        }
+        Ok(())
+    }
+
+    /// Sets `field` to the word of ours that stands where the chosen one of `theirs` does.
+    fn choose(
+        &mut self,
+        input: &Json,
+        default: usize,
+        field: &str,
+        theirs: &[&str],
+        ours: &[&str],
+    ) -> Result<usize, PartyError> {
+        let choice = input.choice(theirs)?;
+        if let Some(choice) = choice.or(self.all.is_session.then_some(default)) {
+            self.word(field, ours[choice]);
+        }
+        Ok(choice.unwrap_or(default))
+    }
+
+    /// The ends of each joint or line, with its length if it has one.
+    fn pairs(&self) -> Result<Vec<(u32, u32, f32)>, PartyError> {
+        let listed = self
+            .json
+            .get("list")
+            .items()?
+            .into_iter()
+            .map(|it| ["aIndex", "bIndex", "restLength"].map(|key| it.get(key)));
+        let [a, b, lengths] =
+            ["aIndexes", "bIndexes", "restLengths"].map(|key| self.json.get(key).items());
+        let lengths = lengths?
+            .into_iter()
+            .chain(std::iter::repeat(self.json.get("restLength")));
+        let parallel = a?
+            .into_iter()
+            .zip(b?)
+            .zip(lengths)
+            .map(|((a, b), length)| [a, b, length]);
+        let index = |end: &Json| {
+            Ok(end
+                .within(0.0, 16_777_216.0)?
+                .ok_or_else(|| end.mistake("a number"))? as u32)
+        };
+        (listed.chain(parallel))
+            .map(|[a, b, length]| Ok((index(&a)?, index(&b)?, length.number()?.unwrap_or(0.0))))
+            .collect()
+    }
+}
+
+fn environment(module: &mut Module) -> Outcome {
+    module.copy(&[("gravityStrength", 0.0, "gravity")])?;
+    let theirs = [
+        "custom", "inwards", "outwards", "up", "down", "left", "right",
+    ];
+    let ours = [
+        "Along", "Inwards", "Outwards", "Along", "Along", "Along", "Along",
+    ];
+    let mode = module.choose(&module.json.get("mode"), 0, "pull", &theirs, &ours)?;
+    if module.has(&["dirX", "dirY"]) {
+        let given = Vec3::new(
+            module.number("dirX", 0.0)?,
+            -module.number("dirY", 1.0)?,
+            0.0,
+        );
+        let named = mode
+            .checked_sub(3)
+            .map(|it| [Vec3::Y, Vec3::NEG_Y, Vec3::NEG_X, Vec3::X][it]);
+        module.set("direction", named.unwrap_or(given));
+    }
+    if module.all.is_session {
+        module.set("centre", module.all.import.view.center().extend(0.0));
+    }
+    let damping = -FRAMES * (1.0 - 0.2 * module.number("damping", 0.0)?).max(1e-6).ln();
+    let rest = damping - module.number("inertia", 0.0)? / FRAMES;
+    if module.has(&["damping", "inertia"]) {
+        module.set("drag", rest);
+    }
+    module.convert("friction", 0.0, "drag", |it| it + rest)
+}
+
+fn boundary(module: &mut Module) -> Outcome {
+    module.copy(&[
+        ("restitution", 0.9, "restitution"),
+        ("friction", 0.1, "friction"),
+        ("repelDistance", 0.0, "repel_distance"),
+        ("repelStrength", 0.0, "repel_strength"),
+    ])?;
+    module.choose(
+        &module.json.get("mode"),
+        0,
+        "mode",
+        &["bounce", "warp", "kill", "none"],
+        &["Bounce", "Wrap", "Kill", "Open"],
+    )?;
+    if module.all.is_session {
+        let view = module.all.import.view;
+        module.set("centre", view.center().extend(0.0));
+        module.set("size", view.size().extend(view.width()));
+    }
+    // Trails and the search still need to know where the view is.
+    if module.is_on()? == Some(false) {
+        module.set("enabled", true);
+        module.set("repel_strength", 0.0);
+        module.word("mode", "Open");
+    }
+    Ok(())
+}
+
+fn behavior(module: &mut Module) -> Outcome {
+    module.set("speed", 1000.0);
+    module.copy(&[
+        ("wander", 20.0, "wander"),
+        ("cohesion", 1.5, "cohesion"),
+        ("alignment", 1.5, "alignment"),
+        ("repulsion", 2.0, "repulsion"),
+        ("separation", 10.0, "separation"),
+        ("viewRadius", 100.0, "view_radius"),
+        ("viewAngle", 1.5 * PI, "view_angle"),
+    ])?;
+    // In party these two are switches, which borrow the strength of another rule.
+    for (switch, strength, default) in [("chase", "cohesion", 1.5), ("avoid", "repulsion", 2.0)] {
+        if module.has(&[switch]) {
+            module.set(
+                switch,
+                if module.number(switch, 0.0)? > 0.0 {
+                    module.number(strength, default)?
+                } else {
+                    0.0
+                },
+            );
+        }
+    }
+    Ok(())
+}
+
+fn fluids(module: &mut Module) -> Outcome {
+    let default = usize::from(module.all.is_session);
+    let is_sph = module.choose(
+        &module.json.get("method"),
+        default,
+        "method",
+        &["sph", "picflip"],
+        &["Sph", "PicFlip"],
+    )? == 0;
+    let (mass, reach) = (module.all.mass, if is_sph { 1.0 } else { 0.5 });
+    let area = PI
+        * (module.number("influenceRadius", 100.0)? * reach)
+            .powi(2)
+            .max(1e-6);
+    // Our density counts the particle itself, and party's is a thousand times larger.
+    let (own, density_scale) = (
+        mass * 6.0 / area,
+        if is_sph { 0.001 } else { mass * 9.0 / area },
+    );
+    let pressure_scale = FRAMES * 1000.0 / (2.0 * mass);
+    module.set("tension", f32::from(is_sph));
+    module.set("wall_support", 0.0);
+    module.copy(&[("flipRatio", 0.9, "flip_ratio")])?;
+    module.convert("influenceRadius", 100.0, "radius", |it| it * reach)?;
+    module.convert("targetDensity", 2.0, "rest_density", |it| {
+        own + it * density_scale
+    })?;
+    module.convert("pressureMultiplier", 30.0, "stiffness", |it| {
+        it * pressure_scale
+    })?;
+    module.convert("nearPressureMultiplier", 50.0, "near_stiffness", |it| {
+        it * pressure_scale
+    })?;
+    module.convert("viscosity", 1.0, "viscosity", |it| {
+        it * FRAMES / mass * f32::from(is_sph)
+    })?;
+    module.convert("maxAcceleration", 75.0, "max_acceleration", |it| {
+        (it * FRAMES).max(1e-6)
+    })?;
+    match module.json.get("enableNearPressure").flag()? {
+        Some(false) => module.set("near_radius", 0.0),
+        _ => module.copy(&[("nearThreshold", 20.0, "near_radius")])?,
+    }
+    Ok(())
+}
+
+fn sensors(module: &mut Module) -> Outcome {
+    module.copy(&[
+        ("sensorDistance", 30.0, "distance"),
+        ("sensorAngle", FRAC_PI_6, "angle"),
+        ("sensorRadius", 3.0, "radius"),
+        ("sensorThreshold", 0.1, "threshold"),
+        ("colorSimilarityThreshold", 0.4, "similarity"),
+        ("fleeAngle", FRAC_PI_2, "flee_angle"),
+    ])?;
+    for (field, default) in [("follow", 0), ("flee", 3)] {
+        let input = module.json.get(&format!(
+            "{field}{}",
+            if module.all.is_session {
+                "Value"
+            } else {
+                "Behavior"
+            }
+        ));
+        module.choose(
+            &input,
+            default,
+            field,
+            &SCENTS,
+            &["Any", "Same", "Different", "None"],
+        )?;
+    }
+    module.convert("sensorStrength", 1000.0, "speed", |it| it / 5.0)
+}
+
+fn interaction(module: &mut Module) -> Outcome {
+    let sign = if module.json.get("mode").choice(&["attract", "repel"])? == Some(1) {
+        -1.0
+    } else {
+        1.0
+    };
+    let (strength, radius) = (
+        module.number("strength", 10_000.0)? * sign,
+        module.number("radius", 500.0)?,
+    );
+    module.all.import.pointer = Attractor {
+        strength,
+        radius,
+        ..default()
+    };
+    if module.json.get("active").flag()? == Some(true) {
+        module.all.import.pressed_at = Some(
+            module
+                .json
+                .point_of("positionX", "positionY")?
+                .unwrap_or_default(),
+        );
+    }
+    Ok(())
+}
+
+fn joints(module: &mut Module) -> Outcome {
+    for switch in ["enableParticleCollisions", "enableJointCollisions"] {
+        if module.json.get(switch).flag()? == Some(true) {
+            module.all.import.skipped.push(format!("joints.{switch}"));
+        }
+    }
+    let joints = module
+        .pairs()?
+        .into_iter()
+        .map(|(a, b, length)| (a, b, Joint::rigid(length)));
+    module.all.import.preset.joints.extend(joints);
+    module.copy(&[("momentum", 0.7, "momentum")])
+}
+
+fn lines(module: &mut Module) -> Outcome {
+    if let Some(enabled) = module.is_on()? {
+        module.set("enabled", enabled);
+    }
+    let exported =
+        module
+            .json
+            .colour_of(["lineColorR", "lineColorG", "lineColorB", "lineColorA"])?;
+    if module.has(&["lineColorR"]) {
+        module.set(
+            "colour",
+            module
+                .json
+                .get("lineColor")
+                .colour()?
+                .or(exported)
+                .filter(|it| it.red >= 0.0),
+        );
+    }
+    // A line is a joint that holds nothing. They go first, so that a real joint replaces one.
+    let slack = module.pairs()?.into_iter().map(|(a, b, _)| {
+        (
+            a,
+            b,
+            Joint {
+                stiffness: 0.0,
+                ..default()
+            },
+        )
+    });
+    module.all.import.preset.joints.splice(..0, slack);
+    module.copy(&[("lineWidth", 1.5, "width")])
+}
+
+fn trails(module: &mut Module) -> Outcome {
+    let zoom = module.all.zoom;
+    if module.all.is_session {
+        let pixels = module.all.import.view.size().max_element() * zoom;
+        module.set("resolution", (pixels as u32).clamp(8, 4096));
+    }
+    module.convert("trailDiffuse", 0.0, "diffusion", |it| {
+        (it / 2.0 / zoom * FRAMES.sqrt()).min(1000.0)
+    })?;
+    // Without trails, party's sensors still see the last frame.
+    if module.is_on()? == Some(false) && module.all.is_on("sensors")? == Some(true) {
+        module.set("enabled", true);
+        module.set("decay", 100.0);
+        return Ok(());
+    }
+    module.convert("trailDecay", 10.0, "decay", |it| {
+        (-FRAMES * (1.0 - 0.005 * it).max(0.19).ln()).max(0.0)
+    })
+}
+
+fn look(module: &mut Module) -> Outcome {
+    module.word(
+        "style",
+        if module.is_on()? == Some(false) {
+            "Hidden"
+        } else {
+            "Disc"
+        },
+    );
+    module.set("glow", 1.0);
+    let kind = module.choose(
+        &module.json.get("colorType"),
+        0,
+        "colour_by",
+        &["own", "custom", "hue"],
+        &["Age", "Ramp", "Hue"],
+    )?;
+    let exported = module.json.colour_of([
+        "customColorR",
+        "customColorG",
+        "customColorB",
+        "customColorA",
+    ])?;
+    if let Some(colour) = module
+        .json
+        .get("customColor")
+        .colour()?
+        .or(exported)
+        .filter(|_| kind == 1)
+    {
+        module.set("colours", vec![colour]);
+    }
+    module.copy(&[("hue", 0.0, "hue")])
+}

@@ -1,0 +1,272 @@
+//! Presets, and party's files.
+
+use std::path::Path;
+
+use bevy::prelude::*;
+use playfield::{
+    core::oscillators::{self, Oscillator, Oscillators},
+    particles::{ParticlePreset, party},
+    prelude::*,
+};
+
+use crate::rig::*;
+
+/// Format 1, which every later release must open.
+const PRESET: &str = r#"(
+    format: 1,
+    settings: {
+        "particles.system": { "dimensions": Two },
+        "particles.fluid": { "radius": 0.3, "method": PicFlip },
+        "particles.joints": {},
+    },
+    oscillators: { "particles.fluid.viscosity": (least: 1, most: 9, hertz: 0.5) },
+    particles: [(position: (1, 2, 0), pinned: true)],
+    spawners: [(count: 8, shape: Circle(radius: 2), heading: Out, speed: 3)],
+    joints: [(0, 1, (length: 0.5))],
+)"#;
+
+fn spawn(rig: &mut Rig, text: &str) -> Result<Entity, String> {
+    let preset = ParticlePreset::from_ron(text).map_err(|it| it.to_string())?;
+    preset
+        .spawn(rig.app.world_mut(), "Test")
+        .map_err(|it| it.to_string())
+}
+
+fn import(rig: &mut Rig, text: &str) -> (Entity, party::PartyImport) {
+    let import = party::import(text, default()).unwrap();
+    (
+        import.preset.spawn(rig.app.world_mut(), "Party").unwrap(),
+        import,
+    )
+}
+
+#[test]
+fn a_preset_of_format_1_opens_whole() {
+    let mut rig = Rig::headless();
+    let entity = spawn(
+        &mut rig,
+        &format!("\u{feff}{}", PRESET.replace('\n', "\r\n")),
+    )
+    .unwrap();
+    assert_eq!(
+        *rig.get::<Fluid>(entity),
+        Fluid {
+            radius: 0.3,
+            method: FluidMethod::PicFlip,
+            ..default()
+        }
+    );
+    assert!(rig.get::<Joints>(entity).enabled && rig.particles(entity).joints().count() == 1);
+    assert_eq!(
+        rig.app
+            .world()
+            .resource::<Oscillators>()
+            .get("particles.fluid.Test.viscosity")
+            .unwrap()
+            .most,
+        9.0
+    );
+    let particles = rig.read(entity);
+    assert!(particles.len() == 9 && particles[0].pinned && particles[1].velocity == Vec3::X * 3.0);
+}
+
+#[test]
+fn an_exported_system_comes_back_the_same() {
+    let mut rig = Rig::headless();
+    let look = ParticleLook::default().coloured(ColourBy::Speed, [Srgba::RED, Srgba::BLUE]);
+    let forces = (
+        Name::new("First"),
+        Flock::default(),
+        Emitter::default(),
+        JointLines::default(),
+        look,
+    );
+    let first = rig.spawn(
+        ParticleSystem::flat(),
+        cloud(Dimensions::Two, 40, 2.0),
+        forces,
+    );
+    let ids: Vec<_> = rig.particles(first).ids().collect();
+    rig.particles(first).remove(ids[2]);
+    rig.particles(first)
+        .join(ids[5], ids[30], Joint::rigid(0.7))
+        .unwrap();
+    oscillators::start(
+        rig.app.world_mut(),
+        "particles.flock.First.wander",
+        Oscillator::default(),
+    )
+    .unwrap();
+    let export = |rig: &mut Rig, system| {
+        let found = rig.ask(system, Region::Everywhere, u32::MAX);
+        ParticlePreset::of(rig.app.world(), system, &found)
+    };
+    let preset = export(&mut rig, first);
+    assert_eq!(
+        (
+            preset.particles.len(),
+            preset.joints[0].1,
+            preset.oscillators.len()
+        ),
+        (39, 29, 1)
+    );
+    let second = spawn(&mut rig, &preset.to_ron().unwrap()).unwrap();
+    assert_eq!(export(&mut rig, second), preset);
+}
+
+#[test]
+fn a_malformed_preset_names_its_mistake_and_spawns_nothing() {
+    let mut rig = Rig::headless();
+    for (right, wrong, cause) in [
+        ("format: 1", "format: 2, novel: 3", ":2: it has format 2"),
+        (
+            "pinned: true",
+            "pined: true",
+            ":9: Unexpected field named `pined`",
+        ),
+        (
+            "0.3",
+            "NaN",
+            "particles.fluid.radius must be from 0 to 100000",
+        ),
+        (
+            "\"radius\"",
+            "\"radios\"",
+            "unknown setting `particles.fluid.radios`",
+        ),
+        ("particles.joints", "ambience", "unknown setting `ambience`"),
+        (
+            "least: 1",
+            "least: -1",
+            "particles.fluid.viscosity must be from",
+        ),
+        ("speed: 3", "speed: inf", "velocity must be finite"),
+        ("count: 8", "count: 4000000000", "the limit is 16,777,216"),
+        ("(0, 1,", "(0, 9,", "particle 9"),
+    ] {
+        let refusal = spawn(&mut rig, &PRESET.replace(right, wrong)).unwrap_err();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+    let world = rig.app.world_mut();
+    assert_eq!(world.query::<&ParticleSystem>().iter(world).count(), 0);
+}
+
+#[test]
+fn party_s_demos_run_for_a_thousand_steps() {
+    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
+    if !shared.exists() {
+        return eprintln!("skipped: there is no ../shared");
+    }
+    let mut rig = Rig::headless();
+    for number in [1, 3, 5, 6] {
+        let text =
+            std::fs::read_to_string(shared.join(format!("data/party/demo{number}.json"))).unwrap();
+        // A sixteenth of the area and of the particles.
+        let context = party::PartyContext {
+            viewport: Vec2::new(480.0, 270.0),
+            ..default()
+        };
+        let party::PartyImport {
+            mut preset, view, ..
+        } = party::import(&text, context).unwrap();
+        preset.spawners[0].count /= 16;
+        let entity = preset
+            .spawn(rig.app.world_mut(), format!("Demo{number}"))
+            .unwrap();
+        for _ in 0..1000 {
+            rig.app.world_mut().run_schedule(FixedPreUpdate);
+            rig.step(1);
+        }
+        let particles = rig.read(entity);
+        assert_eq!(particles.len() as u32, preset.spawners[0].count);
+        assert!(
+            particles
+                .iter()
+                .all(|it| view.inflate(1.0).contains(it.position.xy())
+                    && it.velocity.length() < 20_000.0)
+        );
+        assert!(particles.iter().any(|it| it.velocity.length() > 10.0));
+        rig.despawn(entity);
+    }
+}
+
+#[test]
+fn a_party_session_keeps_its_particles_joints_and_camera() {
+    let session = r#"{"modules": {
+        "environment": {"enabled": true, "gravityStrength": 600, "mode": "left"},
+        "joints": {"enabled": true, "enableJointCollisions": true, "list": [{"aIndex": 0, "bIndex": 2, "restLength": 30}]}},
+        "engine": {"camera": {"x": 5, "y": 7}, "zoom": 2},
+        "particles": [{"position": {"x": 1, "y": 2}, "size": 4, "mass": -1}, {"mass": 0}, {"velocity": {"x": 0, "y": 9}}]}"#;
+    let mut rig = Rig::headless();
+    let (entity, import) = import(&mut rig, session);
+    assert_eq!(
+        import.view,
+        Rect::from_center_size(Vec2::new(5.0, -7.0), Vec2::new(960.0, 540.0))
+    );
+    assert_eq!(
+        (import.skipped, import.preset.joints),
+        (
+            vec!["joints.enableJointCollisions".into()],
+            vec![(0, 1, Joint::rigid(30.0))]
+        )
+    );
+    assert!(
+        rig.get::<Environment>(entity).direction == Vec3::NEG_X
+            && !rig.get::<Flock>(entity).enabled
+    );
+    let particles = rig.read(entity);
+    assert!(
+        particles[0].pinned
+            && particles[0].position == Vec3::new(1.0, -2.0, 0.0)
+            && particles[1].velocity.y == -9.0
+    );
+}
+
+#[test]
+fn a_party_link_turns_on_its_modules_and_an_export_changes_only_what_it_names() {
+    // {"modules":{"behavior":{"wander":3}}}
+    let link = " https://example.com/party/eyJtb2R1bGVzIjp7ImJlaGF2aW9yIjp7\nIndhbmRlciI6M319fQ \n";
+    let mut rig = Rig::headless();
+    let (entity, _) = import(&mut rig, link);
+    assert!(rig.particles(entity).len() == 900 && !rig.get::<Fluid>(entity).enabled);
+
+    let export = party::import(
+        r#"{"behavior": {"cohesion": 4}, "boundary": {"enabled": 1, "mode": 1}}"#,
+        default(),
+    );
+    export
+        .unwrap()
+        .preset
+        .apply(rig.app.world_mut(), entity)
+        .unwrap();
+    let flock = rig.get::<Flock>(entity).clone();
+    assert_eq!(
+        (flock.enabled, flock.wander, flock.cohesion),
+        (true, 3.0, 4.0)
+    );
+    assert!(
+        rig.get::<Boundary>(entity).mode == BoundaryMode::Wrap
+            && rig.particles(entity).len() == 900
+    );
+}
+
+#[test]
+fn a_mistake_in_a_party_file_is_named() {
+    for (text, cause) in [
+        ("", "neither party's JSON nor a whole share link"),
+        ("{\"modules\":\n{", "line 2"),
+        (r#"{"version": 2, "modules": {}}"#, "version 2"),
+        (r#"{"name": "my cat"}"#, "neither `modules` nor any module"),
+        (
+            r#"{"modules": {"boundary": {"mode": "soft"}}}"#,
+            "`modules.boundary.mode` must be one of bounce, warp",
+        ),
+        (
+            r#"{"modules": {}, "init": {"colors": ["red"]}}"#,
+            "`init.colors[0]` must be a colour",
+        ),
+    ] {
+        let refusal = party::import(text, default()).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
