@@ -4,7 +4,7 @@
 use bevy::{color::palettes::tailwind::*, prelude::*};
 use playfield::prelude::*;
 
-const TANK: Vec3 = Vec3::new(6.0, 6.0, 3.0);
+const TANK: Vec3 = Vec3::new(6.0, 4.5, 3.0);
 const SPACING: f32 = 0.075;
 
 #[derive(Component)]
@@ -13,6 +13,10 @@ struct Paddle;
 fn main() -> AppExit {
     playfield::launch("Fluid")
         .add_plugins(ParticlesPlugin)
+        .insert_resource(Ambience {
+            sun_azimuth: 290.0,
+            ..default()
+        })
         .add_systems(Startup, (spawn_water, spawn_tank))
         .add_systems(FixedUpdate, stir.before(ParticleSystems::Prepare))
         .run()
@@ -22,11 +26,11 @@ fn spawn_water(mut commands: Commands) -> Result {
     let mut water = Particles::default();
     let dam = Spawner::block(Vec3::new(-2.1, 1.2, 0.0), Vec3::new(1.8, 2.4, 3.0), SPACING);
     water.add_all(dam.particles(Dimensions::Three, 0))?;
-    let look = ParticleLook {
-        gloss: 0.7,
-        sizes: vec![1.35],
-        top_speed: 7.0,
-        ..default()
+    // Under the surface, only those that fly show.
+    let spray = ParticleLook {
+        sizes: vec![0.45],
+        top_speed: 5.0,
+        ..ParticleLook::new(ParticleStyle::Disc)
     };
     commands.spawn((
         Name::new("Water"),
@@ -36,7 +40,8 @@ fn spawn_water(mut commands: Commands) -> Result {
         Boundary::new(Vec3::Y * TANK.y / 2.0, TANK),
         Fluid::water(Dimensions::Three, SPACING, 1.0),
         Colliders::default(),
-        look.coloured(ColourBy::Speed, [BLUE_800, SKY_600, CYAN_400, SKY_50]),
+        FluidSurface::default(),
+        spray.coloured(ColourBy::Speed, [SKY_200.with_alpha(0.0), SKY_100, SKY_50]),
     ));
     Ok(())
 }
@@ -49,7 +54,10 @@ fn spawn_tank(
     let mut solid = |mesh: Mesh, colour: Srgba, place: Vec3| {
         (
             Mesh3d(meshes.add(mesh)),
-            MeshMaterial3d(materials.add(Color::from(colour))),
+            MeshMaterial3d(materials.add(StandardMaterial {
+                perceptual_roughness: 1.0,
+                ..Color::from(colour).into()
+            })),
             Transform::from_translation(place),
         )
     };
@@ -63,20 +71,23 @@ fn spawn_tank(
         ParticleCollider::from(ball),
         Paddle,
     ));
-    commands.spawn(solid(
-        Cuboid::new(6.3, 0.3, 3.3).into(),
-        STONE_400,
-        Vec3::Y * -0.15,
-    ));
+    for (x, z) in (0..13).flat_map(|x| (0..7).map(move |z| (x, z))) {
+        let place = Vec3::new(x as f32 - 6.0, -0.3, z as f32 - 3.0) * 0.5;
+        commands.spawn(solid(
+            Cuboid::new(0.49, 0.3, 0.49).into(),
+            [STONE_200, STONE_500][(x + z) % 2],
+            place,
+        ));
+    }
     commands.spawn(solid(
         Circle::new(3000.0)
             .mesh()
             .build()
             .rotated_by(Quat::from_rotation_arc(Vec3::Z, Vec3::Y)),
-        SLATE_700,
+        SLATE_800,
         Vec3::Y * -0.3,
     ));
-    let view = Transform::from_xyz(-2.2, 3.4, 6.4).looking_at(Vec3::Y * 0.7, Dir3::Y);
+    let view = Transform::from_xyz(2.4, 3.9, 5.8).looking_at(Vec3::Y * 0.4, Dir3::Y);
     commands.spawn((OutdoorCamera, FreeFlight::default(), view));
 }
 

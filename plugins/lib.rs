@@ -85,6 +85,8 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/commands.md")]
 #[doc = include_str!("../docs/net.md")]
+#[doc = include_str!("../docs/particle-forces.md")]
+#[doc = include_str!("../docs/particles.md")]
 #[doc = include_str!("../docs/saves.md")]
 #[doc = include_str!("../docs/surface.md")]
 #[doc = include_str!("../docs/voxel.md")]

@@ -1,6 +1,7 @@
 //! Small scenes drawn on the GPU, or in software, and checked pixel by pixel.
 
 mod hooks;
+mod particles;
 mod terrain;
 
 use std::sync::{Mutex, PoisonError};

@@ -48,7 +48,7 @@ use playfield_core::prelude::*;
 
 pub use cpu::ParticleThreads;
 #[cfg(feature = "render")]
-pub use draw::{ColourBy, JointLines, ParticleLook, ParticleStyle};
+pub use draw::{ColourBy, FluidSurface, JointLines, ParticleLook, ParticleStyle};
 pub use emitter::Emitter;
 pub use force::{
     Around, Body, Change, Domain, Force, ForceAppExt, Link, NOTES, Neighbour, Notes, Reaction,
@@ -68,7 +68,7 @@ pub use trails::Trails;
 /// The names that most users of this crate need.
 pub mod prelude {
     #[cfg(feature = "render")]
-    pub use crate::draw::{ColourBy, JointLines, ParticleLook, ParticleStyle};
+    pub use crate::draw::{ColourBy, FluidSurface, JointLines, ParticleLook, ParticleStyle};
     pub use crate::{
         Dimensions, Emitter, Heading, Joint, JointBroke, Particle, ParticleId, ParticleImpulse,
         ParticleStatus, ParticleSystem, ParticleSystems, Particles, ParticlesPlugin, Region,

@@ -3,6 +3,7 @@
 //! Bevy draws meshes, so each system has children that share one blank mesh of triangles. The
 //! vertex shader makes each triangle a particle, or half a line.
 
+mod fluid;
 mod look;
 mod material;
 mod mirror;
@@ -19,13 +20,17 @@ use bevy::{
 use playfield_core::prelude::*;
 use playfield_surface::{SurfaceMaterialPlugin, SurfacePlugin};
 
+pub use fluid::FluidSurface;
 pub use look::{ColourBy, JointLines, ParticleLook, ParticleStyle};
 
-use self::material::{Figure, Figures, ParticleMaterial, Style};
+use self::{
+    fluid::{FluidBox, FluidBoxOf, FluidMaterial},
+    material::{Figure, Figures, ParticleMaterial, Style},
+};
 use crate::{
-    ParticleFault, ParticleSystem, ParticleSystems, Particles,
+    Domain, ParticleFault, ParticleSystem, ParticleSystems, Particles,
     engine::Engine,
-    gpu::{self, Batch, Buffers, Queue},
+    gpu::{self, Batch, Buffers, Volume, Workshop},
 };
 
 /// Triangles in the blank mesh. `particles.wgsl` has the same number.
@@ -33,13 +38,16 @@ const TRIANGLES: u32 = 4096;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_component_settings::<ParticleLook>("particles.look")
+        .add_component_settings::<FluidSurface>("particles.surface")
         .add_component_settings::<JointLines>("particles.lines");
     if app.get_sub_app(RenderApp).is_none() {
         return;
     }
     embedded_asset!(app, "particles.wgsl");
+    embedded_asset!(app, "fluid.wgsl");
     app.require_plugin(SurfacePlugin)
         .add_plugins(SurfaceMaterialPlugin::<ParticleMaterial>::default())
+        .add_plugins(SurfaceMaterialPlugin::<FluidMaterial>::default())
         .register_required_components::<ParticleLook, Drawing>()
         .add_observer(stop_drawing)
         .add_systems(
@@ -56,6 +64,7 @@ struct Drawing {
     mirror: Option<Buffers>,
     /// Particles, lines and trails.
     layers: [Option<Layer>; 3],
+    fluid: Option<FluidBox>,
 }
 
 struct Layer {
@@ -67,6 +76,8 @@ struct Layer {
 #[derive(SystemParam)]
 struct Studio<'w, 's> {
     materials: ResMut<'w, Assets<ParticleMaterial>>,
+    fluids: ResMut<'w, Assets<FluidMaterial>>,
+    images: ResMut<'w, Assets<Image>>,
     meshes: ResMut<'w, Assets<Mesh>>,
     blank: Local<'s, Option<Handle<Mesh>>>,
     commands: Commands<'w, 's>,
@@ -125,6 +136,60 @@ impl Studio<'_, '_> {
             );
         }
     }
+
+    /// Makes a system's box of fluid, or brings it up to date.
+    fn fit_fluid<'a>(
+        &mut self,
+        system: Entity,
+        fluid: &'a mut Option<FluidBox>,
+        wanted: Option<(&FluidSurface, Domain, UVec3)>,
+        device: &RenderDevice,
+    ) -> Result<Option<&'a mut FluidBox>, ParticleFault> {
+        if let Some(outdated) =
+            fluid.take_if(|it| wanted.is_none_or(|(.., cells)| cells != it.cells))
+        {
+            self.commands.entity(outdated.entity).try_despawn();
+        }
+        let Some((surface, domain, cells)) = wanted else {
+            return Ok(None);
+        };
+        let fluid = match fluid {
+            Some(fluid) => fluid,
+            None => {
+                let (scratch, texture) = (
+                    gpu::allocate(device, 0)?,
+                    self.images.add(fluid::texture(cells)),
+                );
+                let material = self.fluids.add(fluid::material(surface, texture.clone()));
+                let cube = Mesh3d(self.meshes.add(Cuboid::from_length(1.0)));
+                let entity = self
+                    .commands
+                    .spawn((cube, MeshMaterial3d(material.clone()), FluidBoxOf(system)))
+                    .id();
+                fluid.insert(FluidBox {
+                    entity,
+                    material,
+                    texture,
+                    scratch,
+                    cells,
+                    surface: surface.clone(),
+                })
+            }
+        };
+        if fluid.surface != *surface
+            && let Some(mut material) = self.fluids.get_mut(&fluid.material)
+        {
+            (*material, fluid.surface) = (
+                fluid::material(surface, fluid.texture.clone()),
+                surface.clone(),
+            );
+        }
+        let place = Transform::from_translation(domain.centre).with_scale(domain.size);
+        self.commands
+            .entity(fluid.entity)
+            .try_insert((place, GlobalTransform::from(place)));
+        Ok(Some(fluid))
+    }
 }
 
 fn blank_mesh() -> Mesh {
@@ -143,16 +208,15 @@ fn stop_drawing(
     mut drawings: Query<&mut Drawing>,
     mut commands: Commands,
 ) {
-    let drawing = drawings
+    let Ok(Drawing { layers, fluid, .. }) = drawings
         .get_mut(removed.entity)
-        .map(|mut it| std::mem::take(&mut *it));
-    for child in drawing
-        .into_iter()
-        .flat_map(|it| it.layers)
-        .flatten()
-        .flat_map(|it| it.children)
-    {
-        commands.entity(child).try_despawn();
+        .map(|mut it| std::mem::take(&mut *it))
+    else {
+        return;
+    };
+    let children = layers.into_iter().flatten().flat_map(|it| it.children);
+    for entity in children.chain(fluid.map(|it| it.entity)) {
+        commands.entity(entity).try_despawn();
     }
 }
 
@@ -163,19 +227,27 @@ fn draw(
         &mut Particles,
         &Engine,
         &ParticleLook,
-        Option<&JointLines>,
+        (
+            Option<&JointLines>,
+            Option<&FluidSurface>,
+            &InheritedVisibility,
+        ),
         &mut Drawing,
     )>,
-    device: Res<RenderDevice>,
+    mut workshop: Workshop,
     (time, fixed): (Res<Time<Virtual>>, Res<Time<Fixed>>),
-    mut queue: ResMut<Queue>,
+
     mut studio: Studio,
 ) {
-    for (entity, system, mut particles, engine, look, lines, drawing) in &mut systems {
+    let device = workshop.device.clone();
+    for (entity, system, mut particles, engine, look, (lines, surface, visible), drawing) in
+        &mut systems
+    {
         let Drawing {
             style,
             mirror,
             layers,
+            fluid,
         } = drawing.into_inner();
         let mut batch = Batch::beside(engine.gpu.as_ref());
         let mut prepare = || -> Result<(), ParticleFault> {
@@ -229,11 +301,40 @@ fn draw(
                     }),
                 );
             }
-            Ok(())
+            let domain = engine
+                .plan
+                .as_ref()
+                .and_then(|(plan, _)| plan.step.domain)
+                .filter(|_| engine.is_3d && visible.get());
+            let cells = domain
+                .map(|it| fluid::cells(it, particles.largest_size()))
+                .unwrap_or_default();
+            let wanted = surface
+                .filter(|it| it.enabled)
+                .zip(domain)
+                .map(|(surface, domain)| (surface, domain, cells.cells));
+            let Some(FluidBox {
+                texture,
+                scratch,
+                surface,
+                ..
+            }) = studio.fit_fluid(entity, fluid, wanted, &device)?
+            else {
+                return Ok(());
+            };
+            let volume = Volume {
+                cells,
+                rounds: surface.smoothing.min(8),
+                lead: values.lead,
+                texture: texture.id(),
+                scratch,
+                unused: style,
+            };
+            workshop.fill_volume(&mut batch, buffers, count, volume)
         };
         if let Err(fault) = prepare() {
             warn_once!("a particle system is not drawn: {fault}");
         }
-        queue.0.push(batch);
+        workshop.queue.0.push(batch);
     }
 }

@@ -62,6 +62,12 @@ pub(super) enum Command {
         from: Part,
         to: Buffer,
     },
+    /// In rows of `pitch` texels.
+    CopyToTexture {
+        from: Part,
+        pitch: u32,
+        to: AssetId<Image>,
+    },
     Clear(Part),
     Read {
         parts: Vec<Part>,

@@ -12,8 +12,10 @@ use bevy::{
     render::{
         MainWorld, RenderApp,
         diagnostic::RecordDiagnostics,
+        render_asset::RenderAssets,
         render_resource::{binding_types::*, *},
         renderer::{RenderContext, RenderDevice, RenderGraph, RenderGraphSystems},
+        texture::GpuImage,
     },
     shader::ShaderCacheError,
 };
@@ -87,6 +89,7 @@ fn run_batches(
     mut queue: ResMut<Queue>,
     cache: Res<PipelineCache>,
     device: Res<RenderDevice>,
+    images: Res<RenderAssets<GpuImage>>,
     mut pipelines: Local<Pipelines>,
 ) {
     if queue.0.is_empty() {
@@ -104,6 +107,7 @@ fn run_batches(
                 context.command_encoder(),
                 &cache,
                 &device,
+                &images,
                 &pipelines,
             ),
             Ok(_) => drop(waiting.insert(link)),
@@ -156,6 +160,7 @@ fn encode(
     encoder: &mut CommandEncoder,
     cache: &PipelineCache,
     device: &RenderDevice,
+    images: &RenderAssets<GpuImage>,
     pipelines: &Pipelines,
 ) {
     let mut bytes = batch.bytes.clone();
@@ -230,6 +235,23 @@ fn encode(
             }
             Command::Copy { from, to } => {
                 encoder.copy_buffer_to_buffer(&from.buffer, from.offset, to, from.offset, from.size)
+            }
+            Command::CopyToTexture { from, pitch, to } => {
+                if let Some(GpuImage { texture, .. }) = images.get(*to) {
+                    let layout = TexelCopyBufferLayout {
+                        offset: from.offset,
+                        bytes_per_row: Some(pitch * 4),
+                        rows_per_image: Some(texture.height()),
+                    };
+                    encoder.copy_buffer_to_texture(
+                        TexelCopyBufferInfo {
+                            buffer: &from.buffer,
+                            layout,
+                        },
+                        texture.as_image_copy(),
+                        texture.size(),
+                    );
+                }
             }
             Command::Clear(part) => {
                 encoder.clear_buffer(&part.buffer, part.offset, Some(part.size))

@@ -8,6 +8,7 @@ mod job;
 mod program;
 mod raw;
 mod runtime;
+mod volume;
 
 use bevy::{
     ecs::system::SystemParam,
@@ -25,6 +26,7 @@ pub(crate) use {
     buffers::{Buffers, Rooms, allocate},
     graph::Queue,
     runtime::Runtime,
+    volume::Volume,
 };
 
 use self::{
@@ -138,26 +140,28 @@ fn rooms(particles: &Particles, plan: Option<&Plan>, solids: &Solids) -> Rooms {
 }
 
 #[derive(SystemParam)]
-struct Workshop<'w> {
-    device: Res<'w, RenderDevice>,
+pub(crate) struct Workshop<'w> {
+    pub device: Res<'w, RenderDevice>,
     programs: ResMut<'w, Programs>,
     shaders: ResMut<'w, Assets<Shader>>,
-    queue: ResMut<'w, Queue>,
+    pub queue: ResMut<'w, Queue>,
 }
 
 impl Workshop<'_> {
+    fn tools(&mut self) -> Tools<'_> {
+        Tools {
+            device: &self.device,
+            fixed: self.programs.fixed(&mut self.shaders),
+        }
+    }
     /// Queues what `write` adds to a batch.
     fn submit(
         &mut self,
         gpu: &mut Runtime,
         write: impl FnOnce(&mut Runtime, &Tools, &mut Batch) -> Result<(), ParticleFault>,
     ) -> Result<(), ParticleFault> {
-        let tools = Tools {
-            device: &self.device,
-            fixed: self.programs.fixed(&mut self.shaders),
-        };
         let mut batch = Batch::new(&gpu.link);
-        let outcome = write(gpu, &tools, &mut batch);
+        let outcome = write(gpu, &self.tools(), &mut batch);
         if !batch.is_empty() {
             self.queue.0.push(batch);
         }

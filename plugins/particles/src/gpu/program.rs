@@ -12,11 +12,12 @@ const FORCES: [&str; 3] = [
     include_str!("shaders/scene.wgsl"),
     include_str!("shaders/search.wgsl"),
 ];
-const FIXED: [&str; 4] = [
+const FIXED: [&str; 5] = [
     COMMON,
     include_str!("shaders/sort.wgsl"),
     include_str!("shaders/edit.wgsl"),
     include_str!("shaders/trails.wgsl"),
+    include_str!("shaders/volume.wgsl"),
 ];
 
 /// An entry point of a shader.

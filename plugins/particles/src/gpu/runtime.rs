@@ -42,7 +42,7 @@ pub(super) struct Tools<'a> {
 }
 
 impl Tools<'_> {
-    fn kernel(&self, entry: &'static str) -> Kernel {
+    pub fn kernel(&self, entry: &'static str) -> Kernel {
         let has_subgroups = self.device.features().contains(wgpu::Features::SUBGROUP);
         Kernel {
             shader: self.fixed.clone(),

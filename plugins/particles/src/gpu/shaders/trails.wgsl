@@ -4,6 +4,15 @@
 
 const MAX_MARK: f32 = 3.0;
 
+fn trail_length() -> u32 {
+    return job.trail_cells.x * job.trail_cells.y * job.trail_cells.z;
+}
+
+fn cell_numbered(at: u32) -> vec3<i32> {
+    let cells = job.trail_cells;
+    return vec3<i32>(vec3(at % cells.x, at / cells.x % cells.y, at / (cells.x * cells.y)));
+}
+
 fn pack_mark(colour: vec3<u32>) -> u32 {
     let brightness = (colour.r * 54u + colour.g * 183u + colour.b * 19u) >> 8u;
     return colour.r | (colour.g << 8u) | (colour.b << 16u) | (brightness << 24u);
@@ -18,12 +27,10 @@ fn unpack_mark(mark: u32) -> vec3<u32> {
 @compute @workgroup_size(GROUP_SIZE)
 fn fade(@builtin(global_invocation_id) id: vec3<u32>) {
     let at = thread(id);
-    let cells = job.trail_cells;
-    let count = cells.x * cells.y * cells.z;
-    if at >= count {
+    if at >= trail_length() {
         return;
     }
-    let cell = vec3<i32>(vec3(at % cells.x, at / cells.x % cells.y, at / (cells.x * cells.y)));
+    let cell = cell_numbered(at);
     let axis = u32(job.values[0].x);
     let reach = i32(job.values[0].y);
     var sum = vec3(0.0);
@@ -33,7 +40,7 @@ fn fade(@builtin(global_invocation_id) id: vec3<u32>) {
         sum += vec3<f32>(unpack_mark(mark)) * job.values[1 + abs(offset) / 4][abs(offset) % 4];
     }
     let rounded = sum * job.values[0].z + random_unit(at, axis) * 0.999;
-    trail[count - job.trail_at + at] = pack_mark(min(vec3<u32>(rounded), vec3(255u)));
+    trail[trail_length() - job.trail_at + at] = pack_mark(min(vec3<u32>(rounded), vec3(255u)));
 }
 
 @compute @workgroup_size(GROUP_SIZE)
