@@ -53,10 +53,10 @@ fn spawn_birds(mut commands: Commands) -> Result {
         Flock {
             speed: 13.0,
             view_radius: 1.8,
-            separation: 1.0,
-            repulsion: 2.2,
-            alignment: 3.0,
-            cohesion: 0.9,
+            separation: 0.7,
+            repulsion: 1.4,
+            alignment: 6.0,
+            cohesion: 1.0,
             wander: 8.0,
             chase: 1.0,
             avoid: 12.0,
@@ -65,7 +65,7 @@ fn spawn_birds(mut commands: Commands) -> Result {
         Environment {
             pull: Gravity::Inwards,
             centre: ROOST,
-            gravity: 3.0,
+            gravity: 2.5,
             ..default()
         },
         Boundary {
@@ -79,7 +79,7 @@ fn spawn_birds(mut commands: Commands) -> Result {
             ..ParticleLook::new(ParticleStyle::Disc)
         },
     ));
-    let view = Transform::from_xyz(0.0, 8.0, 72.0).looking_at(ROOST, Dir3::Y);
+    let view = Transform::from_xyz(0.0, 8.0, 80.0).looking_at(ROOST, Dir3::Y);
     commands.spawn((OutdoorCamera, FreeFlight::default(), view));
     Ok(())
 }

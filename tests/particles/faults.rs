@@ -192,3 +192,48 @@ fn a_system_can_be_despawned_with_work_under_way() {
     }
     assert_sane(&rig.read(survivor), 99);
 }
+
+#[test]
+fn nothing_is_lost_or_emitted_during_a_fault() {
+    let mut rig = Rig::with_gpu();
+    let emitter = Emitter {
+        rate: 0.0,
+        ..default()
+    };
+    let entity = rig.spawn(
+        system(Runtime::Gpu, SOLID),
+        cloud(SOLID, 9, 1.0),
+        (Flock::default(), emitter),
+    );
+    rig.step(1);
+    rig.get::<Flock>(entity).speed = -1.0;
+    rig.step(1);
+    rig.get::<Emitter>(entity).rate = 600.0;
+    rig.particles(entity).set_capacity(1000);
+    rig.particles(entity)
+        .add_all(cloud(SOLID, 500, 1.0))
+        .unwrap();
+    rig.step(3);
+    (
+        rig.get::<Flock>(entity).speed,
+        rig.get::<Emitter>(entity).rate,
+    ) = (1.0, 0.0);
+    rig.step(1);
+    assert_sane(&rig.read(entity), 509);
+}
+
+#[test]
+fn particles_that_were_replaced_whole_leave_no_ghosts() {
+    let mut rig = Rig::with_gpu();
+    let entity = rig.spawn(
+        system(Runtime::Gpu, SOLID),
+        [Particle::at(Vec3::Y), Particle::at(Vec3::X * 0.01)],
+        Collisions::default(),
+    );
+    rig.step(1);
+    let mut fresh = Particles::with_capacity(rig.particles(entity).capacity());
+    fresh.add(default()).unwrap();
+    *rig.particles(entity) = fresh;
+    rig.step(2);
+    assert_eq!(rig.read(entity), [Particle::default()]);
+}

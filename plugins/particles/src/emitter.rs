@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use playfield_core::{prelude::*, settings};
 
-use crate::{Heading, ParticleError, ParticleSystem, ParticleSystems, Particles, Shape, Spawner};
+use crate::{
+    Heading, ParticleError, ParticleSystem, ParticleSystems, Particles, Shape, Spawner,
+    engine::Engine,
+};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_component_settings::<Emitter>("particles.emitter")
@@ -76,12 +79,13 @@ fn emit(
         &GlobalTransform,
         Has<ChildOf>,
     )>,
-    mut systems: Query<(&ParticleSystem, &mut Particles)>,
+    mut systems: Query<(&ParticleSystem, &mut Particles, &Engine)>,
     time: Res<Time<Fixed>>,
 ) {
     let seconds = time.timestep().as_secs_f32();
     for (name, mut emitter, mut flow, own, global, is_child) in &mut emitters {
-        let Ok((system, mut particles)) = systems.get_mut(emitter.system.unwrap_or(name.entity))
+        let Ok((system, mut particles, engine)) =
+            systems.get_mut(emitter.system.unwrap_or(name.entity))
         else {
             continue;
         };
@@ -99,7 +103,7 @@ fn emit(
                 .last_place
                 .replace(place.translation)
                 .unwrap_or(place.translation);
-        if system.paused {
+        if system.paused || engine.is_stalled() {
             continue;
         }
         if let Err(error) = settings::check(&*emitter) {

@@ -15,6 +15,7 @@ use crate::{
     plan::Plan,
     scramble,
     solids::Solids,
+    store::JointTable,
     trails::TrailPlan,
 };
 
@@ -40,7 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
                 flush_on_cpu.in_set(RuntimeSystems),
             ),
         )
-        .add_systems(Last, forget_joint_changes);
+        .add_systems(Last, bound_joint_changes);
 }
 
 /// Where the runtimes work, once each system has a plan and a place.
@@ -61,9 +62,37 @@ pub(crate) struct Engine {
     pub fault: Option<ParticleFault>,
     #[cfg(feature = "render")]
     pub gpu: Option<gpu::Runtime>,
+    /// The capacity for which the GPU had no memory.
+    #[cfg(feature = "render")]
+    refused_capacity: Option<u32>,
 }
 
 impl Engine {
+    /// Whether its next step will not be taken.
+    pub fn is_stalled(&self) -> bool {
+        #[cfg(feature = "render")]
+        if self
+            .gpu
+            .as_ref()
+            .is_some_and(|it| it.fault.is_some() || !it.can_step())
+        {
+            return true;
+        }
+        self.fault.is_some()
+    }
+
+    /// Lets go of a GPU runtime that no longer fits `particles`, which a game may change at any time.
+    #[cfg(feature = "render")]
+    pub fn keep_up_with(&mut self, particles: &Particles) {
+        self.gpu.take_if(|it| it.serial != particles.serial);
+        if let Some(gpu) = self
+            .gpu
+            .as_mut()
+            .filter(|it| it.capacity() != particles.capacity())
+        {
+            gpu.retire();
+        }
+    }
     fn is_on_gpu(&self) -> bool {
         #[cfg(feature = "render")]
         return self.gpu.is_some();
@@ -167,9 +196,14 @@ fn place(
 ) {
     for (system, mut particles, engine, mut status) in &mut systems {
         let (engine, is_3d) = (engine.into_inner(), system.dimensions == Dimensions::Three);
+        #[cfg(feature = "render")]
+        engine.keep_up_with(&particles);
         let wanted = engine.plan.as_ref().and_then(|(plan, _trails)| {
             #[cfg(feature = "render")]
-            let fit = gpu.fit(&particles, plan, _trails.as_ref(), &engine.solids);
+            let fit = match engine.refused_capacity == Some(particles.capacity()) {
+                true => Err(ParticleFault::OutOfMemory),
+                false => gpu.fit(&particles, plan, _trails.as_ref(), &engine.solids),
+            };
             #[cfg(not(feature = "render"))]
             let fit = Err(ParticleFault::NoGpu);
             choose(system.runtime, fit, plan.needs.gpu)
@@ -189,10 +223,18 @@ fn place(
         let is_reshaped = engine.is_3d != is_3d;
         #[cfg(feature = "render")]
         if let Some(runtime) = &mut engine.gpu {
-            if wanted == Runtime::Cpu || is_reshaped || runtime.capacity() != particles.capacity() {
+            if wanted == Runtime::Cpu || is_reshaped {
                 runtime.retire();
             }
             continue;
+        }
+        #[cfg(feature = "render")]
+        if wanted == Runtime::Gpu {
+            engine.gpu = gpu.start(&particles).ok();
+            if engine.gpu.is_none() {
+                engine.refused_capacity = Some(particles.capacity());
+                continue;
+            }
         }
         if let Some(cpu) = particles
             .cpu
@@ -202,13 +244,8 @@ fn place(
             particles.restore(epoch, cpu.motions());
         }
         engine.is_3d = is_3d;
-        match wanted {
-            #[cfg(feature = "render")]
-            Runtime::Gpu => match gpu.start(&particles) {
-                Ok(started) => engine.gpu = Some(started),
-                Err(fault) => engine.fault = Some(fault),
-            },
-            _ => drop(particles.cpu.get_or_insert_default()),
+        if wanted == Runtime::Cpu {
+            particles.cpu.get_or_insert_default();
         }
         status
             .reborrow()
@@ -326,12 +363,12 @@ fn flush_on_cpu(mut systems: Query<(&mut Particles, &Engine)>) {
     }
 }
 
-/// The CPU reads the joints where they are, and drawing has had its look by now.
-fn forget_joint_changes(mut systems: Query<&mut Particles>) {
-    for mut particles in systems.iter_mut().filter(|it| it.cpu.is_some()) {
+/// Only the GPU takes these lists, and nothing may be there to.
+fn bound_joint_changes(mut systems: Query<&mut Particles>) {
+    for mut particles in &mut systems {
         let joints = &mut particles.bypass_change_detection().joints;
-        joints.changed_first.clear();
-        joints.changed_records.clear();
+        joints.changed_first.truncate(JointTable::MANY_CHANGES);
+        joints.changed_records.truncate(JointTable::MANY_CHANGES);
     }
 }
 

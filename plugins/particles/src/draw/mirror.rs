@@ -24,13 +24,15 @@ pub(super) fn update(
             0,
         )
     };
+    let most = count.next_power_of_two();
+    if (u64::from(most) * 8).max(rooms(most, particles).words()) * 4 > gpu::buffer_limit(device) {
+        return Err(ParticleFault::OutOfMemory);
+    }
     let buffers = match mirror.take().filter(|it| it.capacity >= count) {
         Some(buffers) => mirror.insert(buffers),
         None => {
             let capacity = count.next_power_of_two().max(1024);
-            if u64::from(capacity) * 32 > gpu::buffer_limit(device) {
-                return Err(ParticleFault::OutOfMemory);
-            }
+
             let buffers = mirror.insert(Buffers::new(device, capacity)?);
             batch.write(
                 &buffers.words,

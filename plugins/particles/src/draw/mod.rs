@@ -249,6 +249,9 @@ fn draw(
             layers,
             fluid,
         } = drawing.into_inner();
+        if engine.gpu.as_ref().is_some_and(|it| !it.takes_work()) {
+            continue;
+        }
         let mut batch = Batch::beside(engine.gpu.as_ref());
         let mut prepare = || -> Result<(), ParticleFault> {
             let (buffers, count) = match &engine.gpu {

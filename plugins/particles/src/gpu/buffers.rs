@@ -21,8 +21,6 @@ use crate::{
 };
 
 pub(super) const JOINT_WORDS: u32 = 8;
-/// Past this many changes, the joints are sent whole.
-const MAX_JOINT_WRITES: usize = 512;
 
 /// A zeroed buffer.
 pub(crate) fn allocate(device: &RenderDevice, words: u64) -> Result<Buffer, ParticleFault> {
@@ -176,7 +174,7 @@ impl Buffers {
         if rooms.joints == 0 {
             return Ok(());
         }
-        if is_new || first.len() + records.len() > MAX_JOINT_WRITES {
+        if is_new || first.len() + records.len() >= JointTable::MANY_CHANGES {
             let mut first = joints.first.clone();
             first.resize(self.capacity as usize, NONE);
             batch.write(&self.tables, 0, &first);

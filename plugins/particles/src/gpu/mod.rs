@@ -44,9 +44,6 @@ use crate::{
     trails::TrailPlan,
 };
 
-/// With this many batches waiting, as for a shader, a system's time stands still.
-const MAX_BACKLOG: usize = 64;
-
 pub(crate) fn plugin(app: &mut App) {
     app.world_mut()
         .resource_mut::<ForceKinds>()
@@ -121,10 +118,7 @@ impl Adapter<'_> {
     }
 
     pub fn start(&self, particles: &Particles) -> Result<Runtime, ParticleFault> {
-        Runtime::new(
-            self.device.as_ref().ok_or(ParticleFault::NoGpu)?,
-            particles.capacity(),
-        )
+        Runtime::new(self.device.as_ref().ok_or(ParticleFault::NoGpu)?, particles)
     }
 }
 
@@ -217,11 +211,9 @@ fn step(
 ) {
     for (system, mut particles, engine, mut status) in &mut systems {
         let engine = engine.into_inner();
+        engine.keep_up_with(&particles);
         let can_step = !system.paused && engine.plan.is_some();
-        let Some(mut gpu) = engine
-            .gpu
-            .take_if(|it| can_step && it.life == Life::Running && it.backlog() < MAX_BACKLOG)
-        else {
+        let Some(mut gpu) = engine.gpu.take_if(|it| can_step && it.can_step()) else {
             continue;
         };
         let outcome = workshop
@@ -253,6 +245,7 @@ fn flush(
     mut loading: MessageWriter<StillLoading>,
 ) {
     for (mut particles, mut engine) in &mut systems {
+        engine.keep_up_with(&particles);
         let Some(mut gpu) = engine.gpu.take() else {
             continue;
         };
@@ -299,6 +292,7 @@ fn read_back(
 
 fn receive(mut systems: Query<(&mut Particles, &mut Engine)>, mut programs: ResMut<Programs>) {
     for (mut particles, mut engine) in &mut systems {
+        engine.keep_up_with(&particles);
         let replies: Vec<_> = engine
             .gpu
             .iter()

@@ -3,7 +3,7 @@ use std::{cell::RefCell, sync::Arc};
 use bevy::prelude::*;
 
 use crate::{
-    Around, Change, Step, cpu,
+    Around, Change, ParticleFault, Step, cpu,
     force::{
         Stage,
         registry::{AnyForce, Demands, ForceKind, checked},
@@ -31,12 +31,12 @@ pub struct RawWgsl {
 impl RawWgsl {
     pub(super) const KIND: ForceKind = ForceKind {
         rank: (0, "particles.wgsl"),
-        find: |system| {
-            Ok(system
-                .get::<Self>()
-                .map(checked)
-                .transpose()?
-                .map(|it| Arc::new(Raw(it.clone())) as _))
+        find: |system| match system.get::<Self>().map(checked).transpose()? {
+            // Bevy would wait for ever for a module that does not exist.
+            Some(raw) if raw.source.contains("#import") => {
+                Err(ParticleFault::BadShader("it cannot `#import`".into()))
+            }
+            raw => Ok(raw.map(|it| Arc::new(Raw(it.clone())) as _)),
         },
     };
 }

@@ -19,13 +19,15 @@ use super::{
     program::Kernel,
 };
 use crate::{
-    ParticleFault, Region,
+    ParticleFault, Particles, Region,
     force::{Stage, trace::Over},
     grid::Grid,
     plan::{Pass, Phase, Plan},
     store::{Edit, NONE, Question},
 };
 
+/// With this many batches waiting, as for a shader, a system's time stands still.
+const MAX_BACKLOG: usize = 64;
 /// Edits in one dispatch: half of what any GPU can bind.
 const MAX_EDITS: usize = 1 << 20;
 /// Deaths and broken joints that are reported in one frame.
@@ -62,6 +64,8 @@ pub(super) enum Life {
 }
 
 pub(crate) struct Runtime {
+    /// That of the `Particles` that it holds.
+    pub serial: u64,
     pub buffers: Buffers,
     pub fault: Option<ParticleFault>,
     /// Slots in use. They hold each index below this, in some order.
@@ -81,10 +85,11 @@ pub(crate) struct Runtime {
 }
 
 impl Runtime {
-    pub fn new(device: &RenderDevice, capacity: u32) -> Result<Self, ParticleFault> {
+    pub fn new(device: &RenderDevice, particles: &Particles) -> Result<Self, ParticleFault> {
         let (sender, replies) = crossbeam_channel::unbounded();
         Ok(Self {
-            buffers: Buffers::new(device, capacity)?,
+            serial: particles.serial,
+            buffers: Buffers::new(device, particles.capacity())?,
             fault: None,
             count: 0,
             life: Life::Running,
@@ -114,8 +119,17 @@ impl Runtime {
     }
 
     /// How many batches the render world has yet to run.
-    pub(super) fn backlog(&self) -> usize {
+    fn backlog(&self) -> usize {
         Arc::strong_count(&self.link) - 1
+    }
+
+    /// Whether the render world is keeping up.
+    pub fn takes_work(&self) -> bool {
+        self.backlog() < MAX_BACKLOG
+    }
+
+    pub fn can_step(&self) -> bool {
+        self.life == Life::Running && self.takes_work()
     }
 
     pub(super) fn is_compiling(&self) -> bool {

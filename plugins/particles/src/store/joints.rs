@@ -89,6 +89,8 @@ pub(crate) struct JointTable {
 }
 
 impl JointTable {
+    /// With this many changes, a runtime takes the joints whole.
+    pub const MANY_CHANGES: usize = 512;
     pub fn of(&self, particle: u32) -> impl Iterator<Item = (u32, &JointRecord)> {
         let mut at = self.first.get(particle as usize).copied().unwrap_or(NONE);
         std::iter::from_fn(move || {

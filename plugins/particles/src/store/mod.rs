@@ -4,7 +4,10 @@ mod edit;
 mod joints;
 mod reading;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use bevy::prelude::*;
 
@@ -37,6 +40,12 @@ pub(crate) struct Record {
 /// step, or by the end of the frame.
 #[derive(Component)]
 pub struct Particles {
+    /// Tells it from one that it replaced.
+    #[cfg_attr(
+        not(feature = "render"),
+        expect(dead_code, reason = "the CPU runtime goes with it")
+    )]
+    pub(crate) serial: u64,
     capacity: u32,
     pub(crate) records: Vec<Record>,
     free: Vec<u32>,
@@ -68,7 +77,9 @@ impl Particles {
 
     /// No particles, and room for `capacity`. The default is 100,000. A GPU sets that room aside.
     pub fn with_capacity(capacity: u32) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
         Self {
+            serial: MADE.fetch_add(1, Ordering::Relaxed),
             capacity: capacity.clamp(1, Self::MAX_CAPACITY),
             records: Vec::new(),
             free: Vec::new(),

@@ -90,7 +90,7 @@ impl Particles {
 
     /// Asks for up to `most` particles of a region, as they are at the end of this frame.
     ///
-    /// The CPU answers then, and the GPU a few frames later, copying back no more than `most`.
+    /// The CPU answers then, and the GPU a few frames later. A small `most` keeps its copy small.
     pub fn ask(&mut self, region: Region, most: u32) -> Ticket {
         let ticket = self.new_ticket();
         self.questions.push(Question {

@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
-    sync::{PoisonError, RwLock},
+    sync::{Mutex, PoisonError, RwLock},
 };
 
 use redb::{Builder, Database, ReadTransaction, ReadableDatabase, WriteTransaction};
@@ -20,7 +20,8 @@ pub(super) struct WorldFile {
     /// `None` after a failure, which leaves a redb handle unusable until it is opened again.
     database: RwLock<Option<Database>>,
     /// Held throughout, as redb's own lock is not while a draft is made or the file is reopened.
-    _lock: File,
+    /// `None` once the world is closed.
+    lock: Mutex<Option<File>>,
 }
 
 impl WorldFile {
@@ -60,9 +61,19 @@ impl WorldFile {
         let file = Self {
             folder: folder.to_owned(),
             database: RwLock::new(Some(builder().open(&path)?)),
-            _lock: lock,
+            lock: Mutex::new(Some(lock)),
         };
         Ok((file, found))
+    }
+
+    /// Lets others open the world, even if a job that is not yet cancelled still holds this.
+    pub fn close(&self) {
+        let mut database = self
+            .database
+            .write()
+            .unwrap_or_else(PoisonError::into_inner);
+        *database = None;
+        *self.lock.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     pub fn read<T>(
@@ -96,6 +107,9 @@ impl WorldFile {
             }
             drop(shared);
             let mut slot = exclusive();
+            if self.lock.lock().is_ok_and(|it| it.is_none()) {
+                return Err(Fault::Io("it has been closed".into()));
+            }
             if slot.is_none() {
                 *slot = Some(builder().open(self.folder.join(DATABASE))?);
             }

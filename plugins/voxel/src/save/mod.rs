@@ -223,6 +223,9 @@ impl WorldSave {
 impl Drop for WorldSave {
     fn drop(&mut self) {
         self.flush();
+        if let Some(store) = &self.store {
+            store.close();
+        }
     }
 }
 

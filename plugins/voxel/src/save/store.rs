@@ -72,6 +72,10 @@ impl Store {
         Ok(Self { file, contents })
     }
 
+    pub(super) fn close(&self) {
+        self.file.close();
+    }
+
     pub fn origin(&self) -> &Origin {
         &self.contents.origin
     }
