@@ -20,29 +20,43 @@ use crate::{
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    let around = || {
-        let prepare = (make_plans.pipe(adopt_plans), place).chain();
+    let around = |is_step: bool| {
+        let prepare = (
+            make_plans.pipe(adopt_plans).run_if(
+                move |planned: Res<Planned>, new: Query<(), Added<Engine>>| {
+                    is_step || !planned.0 || !new.is_empty()
+                },
+            ),
+            place,
+        )
+            .chain();
         (prepare.before(RuntimeSystems), report.after(RuntimeSystems))
     };
     app.add_message::<JointBroke>()
+        .init_resource::<Planned>()
+        .add_systems(First, |mut planned: ResMut<Planned>| planned.0 = false)
         .configure_sets(FixedUpdate, RuntimeSystems.in_set(ParticleSystems::Step))
         .configure_sets(PostUpdate, RuntimeSystems.in_set(ParticleSystems::Flush))
         .add_systems(
             FixedUpdate,
             (
-                around().in_set(ParticleSystems::Step),
+                around(true).in_set(ParticleSystems::Step),
                 step_on_cpu.in_set(RuntimeSystems),
             ),
         )
         .add_systems(
             PostUpdate,
             (
-                around().in_set(ParticleSystems::Flush),
+                around(false).in_set(ParticleSystems::Flush),
                 flush_on_cpu.in_set(RuntimeSystems),
             ),
         )
         .add_systems(Last, bound_joint_changes);
 }
+
+/// Whether the systems have been planned in this frame. Its end need not do so again.
+#[derive(Resource, Default)]
+struct Planned(bool);
 
 /// Where the runtimes work, once each system has a plan and a place.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -114,13 +128,13 @@ pub(crate) fn count_step(plan: &Plan, particles: &mut Particles, status: &mut Pa
     particles.remeasure();
 }
 
-type Planned = Result<(Plan, Option<TrailPlan>), ParticleFault>;
+type Planning = Result<(Plan, Option<TrailPlan>), ParticleFault>;
 
 fn make_plans(
     systems: Query<(EntityRef, &ParticleSystem, &Particles, Option<&Trails>)>,
     kinds: Res<ForceKinds>,
     time: Res<Time<Fixed>>,
-) -> Vec<(Entity, Planned)> {
+) -> Vec<(Entity, Planning)> {
     let seconds = time.timestep().as_secs_f32();
     let plans = systems.iter().map(|(entity, system, particles, trails)| {
         let plan = || {
@@ -147,16 +161,18 @@ fn make_plans(
 }
 
 fn adopt_plans(
-    In(plans): In<Vec<(Entity, Planned)>>,
+    In(plans): In<Vec<(Entity, Planning)>>,
     mut systems: Query<(&mut Engine, &GlobalTransform)>,
     obstacles: Res<Obstacles>,
+    mut planned: ResMut<Planned>,
 ) {
-    for (entity, planned) in plans {
+    planned.0 = true;
+    for (entity, planning) in plans {
         let Ok((mut engine, place)) = systems.get_mut(entity) else {
             continue;
         };
-        engine.fault = planned.as_ref().err().cloned();
-        engine.plan = planned.ok();
+        engine.fault = planning.as_ref().err().cloned();
+        engine.plan = planning.ok();
         let Some((plan, _)) = engine.plan.as_ref().filter(|(it, _)| it.needs.solids) else {
             engine.solids = default();
             continue;

@@ -202,7 +202,8 @@ impl Work<'_> {
             let mut me = after.body(lanes, &NO_NOTES, step);
             me.mass = lanes.load(&after.mass);
             settle(&block.body(lanes, &NO_NOTES, step), &mut me);
-            after.store(&me);
+            // Seeing one place read and written, the compiler would use masked stores, which are slow.
+            std::hint::black_box(&mut *after).store(&me);
             let died = block.living(lanes) & !after.living(lanes);
             if died != 0 {
                 let lanes = (0..LANES).filter(|lane| died >> lane & 1 == 1);

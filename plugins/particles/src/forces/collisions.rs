@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 
-use crate::authoring::*;
+use crate::{Neighbour, authoring::*};
 
 /// Particles this near to touching are counted as contacts.
 const NEARLY: f32 = 1.02;
@@ -33,6 +33,31 @@ impl Default for Collisions {
             restitution: 0.8,
             friction: 0.0,
         }
+    }
+}
+
+impl Collisions {
+    /// The change of position and of velocity that one overlap calls for.
+    #[inline(always)]
+    fn contact<L: Lanes>(&self, me: &Body<L>, other: &Neighbour<L>) -> (Vector<L>, Vector<L>) {
+        let (normal, span) = (other.direction(), me.size + other.size);
+        let overlap = span - other.distance();
+        // The same from both sides, which is what conserves momentum.
+        let weight = me.notes[0].min(other.notes[0]);
+        let relative = me.velocity - other.velocity;
+        let parting = relative.dot(normal);
+
+        let bounce = -parting * (1.0 + self.restitution);
+        let support = (overlap * me.step.dt.recip())
+            .max(-parting)
+            .min(span * MAX_PARTING - parting);
+        let blow = weight.lt(1.0).select(support, bounce).max(0.0);
+        let mut kick = normal * blow;
+        if self.friction > 0.0 {
+            kick -= (relative - normal * parting).clamp_length(blow * self.friction) * 0.5;
+        }
+        let part = weight * other.share(me.mass);
+        (normal * (overlap * part), kick * part)
     }
 }
 
@@ -71,29 +96,15 @@ impl Force for Collisions {
         around: &mut impl Around<L>,
         change: &mut Change<L>,
     ) {
-        let rate = me.step.dt.recip();
         let (shift, kick) = around.sum(
             2.0 * me.step.largest_size,
             #[inline(always)]
             |other| {
-                let (normal, span) = (other.direction(), me.size + other.size);
-                let overlap = span - other.distance();
-                // The same from both sides, which is what conserves momentum.
-                let weight = me.notes[0].min(other.notes[0]);
-                let relative = me.velocity - other.velocity;
-                let parting = relative.dot(normal);
-
-                let bounce = -parting * (1.0 + self.restitution);
-                let support = (overlap * rate)
-                    .max(-parting)
-                    .min(span * MAX_PARTING - parting);
-                let blow = weight.lt(1.0).select(support, bounce).max(0.0);
-                let mut kick = normal * blow;
-                if self.friction > 0.0 {
-                    kick -= (relative - normal * parting).clamp_length(blow * self.friction) * 0.5;
-                }
-                let part = overlap.gt(0.0).keep(weight * other.share(me.mass));
-                (normal * (overlap * part), kick * part)
+                let touches = other.distance_squared.lt((me.size + other.size).squared());
+                touches.then(
+                    #[inline(always)]
+                    || self.contact(me, other),
+                )
             },
         );
         // Particles at one point have no direction in which to part.

@@ -3,7 +3,7 @@ use std::f32::consts::{PI, TAU};
 use bevy::prelude::*;
 
 use super::across;
-use crate::authoring::*;
+use crate::{Neighbour, authoring::*};
 
 /// Makes particles steer by the neighbours that they can see, like birds or fish.
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
@@ -76,6 +76,12 @@ impl Force for Flock {
         // At rest the heading is zero, and they see all round.
         let is_moving = me.velocity.length_squared().gt(0.0);
         let cone = is_moving.select(-(self.view_angle.min(TAU) / 2.0).cos() + 1e-6, 2.0);
+        // Squares with their signs spare each neighbour a square root.
+        let cone = cone * cone.abs();
+        let sees = inlined!(|other: &Neighbour<L>| {
+            let behind = other.away.dot(heading);
+            (behind * behind.abs()).lt(cone * other.distance_squared)
+        });
         let steer = inlined!(|towards: Vector<L>, rate: f32| {
             towards
                 .length_squared()
@@ -87,12 +93,14 @@ impl Force for Flock {
             self.view_radius,
             #[inline(always)]
             |other| {
-                let direction = other.direction();
                 let is_near = other.distance_squared.lt(self.separation * self.separation);
-                direction.dot(heading).lt(cone).keep((
+                sees(other).keep((
                     other.velocity,
                     other.away,
-                    is_near.keep(direction),
+                    is_near.then(
+                        #[inline(always)]
+                        || other.direction(),
+                    ),
                 ))
             },
         );
@@ -113,10 +121,7 @@ impl Force for Flock {
                         .lt(self.view_radius * self.view_radius / 4.0);
                     let threat = is_close
                         .keep((-lighter_by / other.mass).max(0.0) * other.inverse_distance());
-                    direction
-                        .dot(heading)
-                        .lt(cone)
-                        .keep((direction * -lighter_by.max(0.0), direction * threat))
+                    sees(other).keep((direction * -lighter_by.max(0.0), direction * threat))
                 },
             );
             change.accelerate(steer(prey, self.chase) + steer(danger, self.avoid));
