@@ -59,7 +59,7 @@ impl Solids {
     }
 
     /// `scene.wgsl` does the same.
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, position: Vec3) -> bool {
         let cell = position.floor().as_ivec3().wrapping_sub(self.corner);
         cell.as_uvec3().cmplt(self.cells.as_uvec3()).all() && {

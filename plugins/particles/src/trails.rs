@@ -1,11 +1,14 @@
 //! The fading marks that particles leave. `trails.wgsl` is the same for the GPU.
 
+use std::ops::Range;
+
 use bevy::prelude::*;
+use fearless_simd::{Level, dispatch};
 use playfield_core::prelude::*;
 use rayon::prelude::*;
 
 use crate::{
-    Domain, random_unit,
+    Domain, inlined, random_unit,
     store::{Motion, Record},
 };
 
@@ -94,7 +97,7 @@ impl TrailPlan {
     }
 
     /// The axes to blur along. Fading takes one pass even without a blur.
-    pub fn axes(&self) -> std::ops::Range<usize> {
+    pub fn axes(&self) -> Range<usize> {
         0..if self.variance > 0.0 {
             2 + usize::from(self.cells.z > 1)
         } else {
@@ -122,6 +125,7 @@ pub(crate) struct TrailField {
     spare: Vec<u32>,
 }
 
+#[inline(always)]
 fn pack([red, green, blue]: [u8; 3]) -> u32 {
     let brightness = (u32::from(red) * 54 + u32::from(green) * 183 + u32::from(blue) * 19) >> 8;
     u32::from_le_bytes([red, green, blue, brightness as u8])
@@ -133,7 +137,7 @@ fn unpack(cell: u32) -> Vec3 {
 }
 
 impl TrailField {
-    #[inline]
+    #[inline(always)]
     pub fn colour_at(&self, position: Vec3) -> Vec3 {
         let cell = ((position - self.plan.corner) * self.plan.cells_per_unit)
             .floor()
@@ -148,30 +152,24 @@ impl TrailField {
         if std::mem::replace(&mut self.plan, plan).cells != plan.cells {
             (self.cells, self.spare) = (vec![0; plan.len()], vec![0; plan.len()]);
         }
-        let (reach, weights) = plan.kernel();
+        let (kernel, width) = (plan.kernel(), plan.cells.x as usize);
         for axis in plan.axes() {
-            let (old, kept) = (&self.cells, if axis == 0 { plan.kept } else { 1.0 });
+            let pass = Fading {
+                plan,
+                kernel,
+                axis,
+                seed,
+                old: &self.cells,
+            };
             let rows = self
                 .spare
-                .par_chunks_mut(plan.cells.x as usize)
+                .par_chunks_mut(width)
                 .enumerate()
                 .with_min_len(16);
-            rows.for_each(|(row, new)| {
-                let (y, z) = (row as u32 % plan.cells.y, row as u32 / plan.cells.y);
-                for (new, x) in new.iter_mut().zip(0..) {
-                    let at = row * plan.cells.x as usize + x as usize;
-                    let mut sum = unpack(old[at]) * weights[0];
-                    for offset in (1..=reach).flat_map(|it| [it, -it]) {
-                        let beside =
-                            plan.place(UVec3::new(x, y, z).as_ivec3() + IVec3::AXES[axis] * offset);
-                        sum += unpack(old[beside.unwrap_or(at)])
-                            * weights[offset.unsigned_abs() as usize];
-                    }
-                    // Rounding at random lets eight bits fade as slowly as asked.
-                    let rounded = sum * kept + random_unit(seed, at as u32, axis as u32) * 0.999;
-                    *new = pack(rounded.to_array().map(|it| it as u8));
-                }
-            });
+            rows.for_each_init(
+                || [(); 3].map(|()| vec![0.0; width]),
+                |sums, (row, new)| dispatch!(Level::new(), _simd => pass.row(row, sums, new)),
+            );
             std::mem::swap(&mut self.cells, &mut self.spare);
         }
     }
@@ -196,5 +194,91 @@ impl TrailField {
                 }
             }
         }
+    }
+}
+
+/// A blur along one axis, a row at a time, in loops that the compiler vectorises.
+struct Fading<'a> {
+    plan: TrailPlan,
+    kernel: (i32, [f32; 16]),
+    axis: usize,
+    seed: u32,
+    old: &'a [u32],
+}
+
+impl Fading<'_> {
+    #[inline(always)]
+    fn row(&self, row: usize, sums: &mut [Vec<f32>; 3], new: &mut [u32]) {
+        let (plan, (reach, weights), width) = (self.plan, self.kernel, new.len());
+        let (first, start) = (
+            row * width,
+            UVec3::new(0, row as u32 % plan.cells.y, row as u32 / plan.cells.y).as_ivec3(),
+        );
+        sums.iter_mut().for_each(|it| it.fill(0.0));
+        for offset in -reach..=reach {
+            let beside = |x: usize| {
+                plan.place(start.with_x(x as i32) + IVec3::AXES[self.axis] * offset)
+                    .unwrap_or(first + x)
+            };
+            // All but the ends of the row read one run of cells.
+            let edge = if self.axis == 0 {
+                (offset.unsigned_abs() as usize).min(width / 2)
+            } else {
+                0
+            };
+            let mut add = inlined!(|xs: Range<usize>| {
+                let cells = &self.old[beside(xs.start)..][..xs.len()];
+                for (sums, shift) in sums.iter_mut().zip([0, 8, 16]) {
+                    for (sum, cell) in sums[xs.clone()].iter_mut().zip(cells) {
+                        *sum += (cell >> shift & 255) as i32 as f32
+                            * weights[offset.unsigned_abs() as usize];
+                    }
+                }
+            });
+            for x in (0..edge).chain(width - edge..width) {
+                add(x..x + 1);
+            }
+            if edge * 2 < width {
+                add(edge..width - edge);
+            }
+        }
+        let ([red, green, blue], kept) = (&*sums, if self.axis == 0 { plan.kept } else { 1.0 });
+        for (x, (((new, red), green), blue)) in
+            new.iter_mut().zip(red).zip(green).zip(blue).enumerate()
+        {
+            // Rounding at random lets eight bits fade as slowly as asked.
+            let chance = random_unit(self.seed, (first + x) as u32, self.axis as u32) * 0.999;
+            // Adding 2²³ leaves a whole number in the low bits, without a cast's range checks.
+            let byte = |sum: &f32| ((sum * kept + chance).floor() + 8_388_608.0).to_bits() as u8;
+            *new = pack([byte(red), byte(green), byte(blue)]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_spreads_evenly_across_the_seam_and_keeps_its_total() {
+        let plan = TrailPlan {
+            cells: UVec3::new(16, 16, 1),
+            wraps: true,
+            kept: 1.0,
+            variance: 1.0,
+            ..default()
+        };
+        let mut field = TrailField::default();
+        field.fade(plan, 0);
+        field.cells[0] = pack([250, 0, 0]);
+        field.fade(plan, 1);
+        let red = |at: usize| unpack(field.cells[at]).x;
+        // A bell of variance 1 is 0.399 high, and 0.242 one step out.
+        assert!(
+            [1, 15, 16, 240]
+                .into_iter()
+                .all(|at| (red(at) - 250.0 * 0.399 * 0.242).abs() < 2.0)
+        );
+        assert!(((0..256).map(red).sum::<f32>() - 250.0).abs() < 12.0);
     }
 }

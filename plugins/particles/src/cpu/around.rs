@@ -117,14 +117,20 @@ impl<S: Simd, const IS_3D: bool> Surroundings<Wide<S, IS_3D>> for View<'_, S, IS
     #[inline(always)]
     fn is_solid(&self, position: Vector<Wide<S, IS_3D>>) -> Mask<Wide<S, IS_3D>> {
         let point = points(position);
-        let solid = (0..LANES).map(|lane| u8::from(self.shared.solids.holds(point(lane))) << lane);
-        self.lanes.mask(solid.sum())
+        let mut solid = 0;
+        for lane in 0..LANES {
+            solid |= u8::from(self.shared.solids.holds(point(lane))) << lane;
+        }
+        self.lanes.mask(solid)
     }
 
     #[inline(always)]
     fn trail(&self, position: Vector<Wide<S, IS_3D>>) -> Vector<Wide<S, IS_3D>> {
         let point = points(position);
-        self.vector_from(|lane| self.shared.trail.colour_at(point(lane)))
+        self.vector_from(
+            #[inline(always)]
+            |lane| self.shared.trail.colour_at(point(lane)),
+        )
     }
 
     #[inline(always)]
