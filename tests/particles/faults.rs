@@ -237,3 +237,49 @@ fn particles_that_were_replaced_whole_leave_no_ghosts() {
     rig.step(2);
     assert_eq!(rig.read(entity), [Particle::default()]);
 }
+
+#[test]
+fn the_least_gpu_holds_four_million_particles_and_no_more() {
+    let mut rig = Rig::with_least_gpu();
+    let lattice = Spawner {
+        size: 0.03,
+        ..Spawner::block(Vec3::ZERO, Vec3::new(12.8, 12.8, 25.6), 0.1)
+    };
+    let mut particles = Particles::with_capacity(1 << 22);
+    let ids = particles.add_all(lattice.particles(SOLID, 0)).unwrap();
+    // The first goes to overlap the last, at the far end of the sort.
+    let corner = Vec3::new(6.35, 6.35, 12.75);
+    particles
+        .set_position(ids[0], corner + Vec3::X * 0.04)
+        .unwrap();
+    let settings = ParticleSystem {
+        iterations: 1,
+        ..system(Runtime::Gpu, SOLID)
+    };
+    let entity = rig
+        .app
+        .world_mut()
+        .spawn((settings, particles, Collisions::default()))
+        .id();
+    rig.step(1);
+    let pair = rig
+        .ask(
+            entity,
+            Region::Ball {
+                centre: corner,
+                radius: 0.04,
+            },
+            9,
+        )
+        .particles;
+    assert_eq!((pair.len(), fault(&mut rig, entity)), (2, String::new()));
+    assert!((pair[0].1.position.distance(pair[1].1.position) - 0.06).abs() < 1e-4);
+
+    let too_many = (
+        system(Runtime::Gpu, SOLID),
+        Particles::with_capacity((1 << 22) + 1),
+    );
+    let too_many = rig.app.world_mut().spawn(too_many).id();
+    rig.app.update();
+    assert!(fault(&mut rig, too_many).contains("allows 134217728"));
+}

@@ -2,7 +2,14 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use bevy::{log::LogPlugin, prelude::*};
+use bevy::{
+    log::LogPlugin,
+    prelude::*,
+    render::{
+        RenderPlugin,
+        settings::{WgpuSettings, WgpuSettingsPriority},
+    },
+};
 use playfield::{particles::Found, prelude::*};
 
 pub const DT: f32 = 1.0 / 60.0;
@@ -22,10 +29,27 @@ impl Rig {
     }
 
     pub fn with_gpu() -> Self {
+        Self::with_settings(default())
+    }
+
+    /// With no optional features, and WebGPU's default limits.
+    pub fn with_least_gpu() -> Self {
+        Self::with_settings(WgpuSettings {
+            priority: WgpuSettingsPriority::WebGPU,
+            ..default()
+        })
+    }
+
+    fn with_settings(settings: WgpuSettings) -> Self {
         static GPU: Mutex<()> = Mutex::new(());
         let turn = GPU.lock().unwrap_or_else(PoisonError::into_inner);
         let mut app = App::new();
-        app.add_plugins(ClientPlugins.windowless().set(LogPlugin {
+        let render = RenderPlugin {
+            render_creation: settings.into(),
+            synchronous_pipeline_compilation: true,
+            ..default()
+        };
+        app.add_plugins(ClientPlugins.windowless().set(render).set(LogPlugin {
             level: bevy::log::Level::ERROR,
             ..default()
         }));
