@@ -7,6 +7,7 @@ mod graph;
 mod job;
 mod program;
 mod raw;
+mod readback;
 mod runtime;
 mod volume;
 

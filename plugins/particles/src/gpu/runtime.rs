@@ -1,4 +1,4 @@
-//! One system on the GPU: the batches that step it, edit it and read it.
+//! One system on the GPU: the batches that edit it and step it.
 
 use std::sync::{Arc, atomic::Ordering};
 
@@ -12,26 +12,24 @@ use bevy::{
 use crossbeam_channel::Receiver;
 
 use super::{
-    batch::{Batch, Command, Part, Reply, Route},
+    batch::{Batch, Command, Part, Reply},
     buffers::{Buffers, allocate, make_room},
     graph::Link,
     job::{Job, TILE},
     program::Kernel,
 };
 use crate::{
-    ParticleFault, Particles, Region,
+    ParticleFault, Particles,
     force::{Stage, trace::Over},
     grid::Grid,
     plan::{Pass, Phase, Plan},
-    store::{Edit, NONE, Question},
+    store::{Edit, NONE},
 };
 
 /// With this many batches waiting, as for a shader, a system's time stands still.
 const MAX_BACKLOG: usize = 64;
 /// Edits in one dispatch: half of what any GPU can bind.
 const MAX_EDITS: usize = 1 << 20;
-/// Deaths and broken joints that are reported in one frame.
-const MAX_REAPED: u64 = 1 << 14;
 /// Strips of scratch that a sort takes, that anchors take, and that neighbour lists take.
 const SORT_STRIPS: u32 = 3;
 const ANCHOR_STRIPS: u32 = 3;
@@ -145,7 +143,7 @@ impl Runtime {
     }
 
     /// The buffers for a pass that reads the particles and writes the other copy, or else in place.
-    fn bound(&self, in_place: bool) -> [&Buffer; 8] {
+    pub(super) fn bound(&self, in_place: bool) -> [&Buffer; 8] {
         let Buffers {
             motion,
             words,
@@ -390,119 +388,6 @@ impl Runtime {
         );
         batch.dispatch(tools.kernel("mark"), self.bound(true), job, self.count);
         self.buffers.trails = Some((trails, at));
-    }
-
-    fn read_tallies(&self, batch: &mut Batch, entities: &[Entity]) {
-        if !entities.is_empty() {
-            let part = Part::words(
-                &self.buffers.words,
-                self.capacity() * 2,
-                entities.len() as u32 * 6,
-            );
-            batch.commands.push(Command::Read {
-                parts: vec![part.clone()],
-                route: Route::Tallies(entities.to_vec()),
-            });
-            batch.commands.push(Command::Clear(part));
-        }
-    }
-
-    /// Runs a kernel that fills a report of `words`, and reads that back.
-    fn report(
-        &self,
-        tools: &Tools,
-        batch: &mut Batch,
-        (entry, job, threads): (&'static str, u32, u32),
-        words: u64,
-        route: Route,
-    ) -> Result<(), ParticleFault> {
-        let (report, mut bound) = (allocate(tools.device, words + 1)?, self.bound(true));
-        bound[7] = &report;
-        batch.dispatch(tools.kernel(entry), bound, job, threads);
-        let parts = vec![Part {
-            size: report.size(),
-            buffer: report,
-            offset: 0,
-        }];
-        batch.commands.push(Command::Read { parts, route });
-        Ok(())
-    }
-
-    pub(super) fn reap(
-        &self,
-        tools: &Tools,
-        batch: &mut Batch,
-        joints: u32,
-        epoch: u32,
-    ) -> Result<(), ParticleFault> {
-        let job = batch.job(
-            &self.buffers.job(self.count),
-            &[(joints & 0xffff) as f32, (joints >> 16) as f32],
-        );
-        let threads = self.count.max(joints);
-        self.report(
-            tools,
-            batch,
-            ("reap", job, threads),
-            MAX_REAPED.min(u64::from(self.count + joints)) * 2,
-            Route::Reaped(epoch),
-        )
-    }
-
-    pub(super) fn ask(
-        &self,
-        tools: &Tools,
-        batch: &mut Batch,
-        question: Question,
-        epoch: u32,
-    ) -> Result<(), ParticleFault> {
-        let (seed, most) = match question.region {
-            Region::One(id) => (id.index, 1),
-            _ => (NONE, question.most),
-        };
-        if most >= self.count / 2 {
-            self.read_everything(batch, Route::Everything(Some(question), epoch));
-            return Ok(());
-        }
-        let (start, direction, radius) = question.region.beam();
-        let values = [
-            start.extend(radius).to_array(),
-            direction.extend(0.0).to_array(),
-        ];
-        let job = batch.job(
-            &Job {
-                seed,
-                ..self.buffers.job(self.count)
-            },
-            values.as_flattened(),
-        );
-        // One more than was asked for shows that there were more.
-        self.report(
-            tools,
-            batch,
-            ("find", job, self.count),
-            (u64::from(most) + 1) * 9,
-            Route::Found(question, epoch),
-        )
-    }
-
-    pub(super) fn read_everything(&self, batch: &mut Batch, route: Route) {
-        // A readback cannot be empty, and a slot that was never used is dead.
-        let (
-            Buffers {
-                motion,
-                words,
-                capacity,
-                ..
-            },
-            count,
-        ) = (&self.buffers, self.count.max(1));
-        let parts = vec![
-            Part::words(words, 0, count),
-            Part::words(motion, 0, count * 4),
-            Part::words(motion, capacity * 4, count * 4),
-        ];
-        batch.commands.push(Command::Read { parts, route });
     }
 }
 

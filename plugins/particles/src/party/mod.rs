@@ -5,6 +5,7 @@
 mod json;
 mod modules;
 mod particles;
+mod translation;
 
 use base64::Engine;
 use bevy::prelude::*;
@@ -115,7 +116,7 @@ pub fn import(text: &str, context: PartyContext) -> Result<PartyImport, PartyErr
             .unwrap_or(false),
         skipped: Vec::new(),
     };
-    modules::Translation {
+    translation::Translation {
         import: &mut import,
         root: &root,
         modules,
