@@ -39,6 +39,8 @@ mod server;
 #[cfg(feature = "controls")]
 pub use playfield_controls as controls;
 pub use playfield_core as core;
+#[cfg(feature = "lab")]
+pub use playfield_lab as lab;
 #[cfg(feature = "net")]
 pub use playfield_net as net;
 #[cfg(feature = "particles")]
@@ -66,6 +68,8 @@ pub mod prelude {
     #[cfg(feature = "controls")]
     pub use crate::controls::prelude::*;
     pub use crate::core::prelude::*;
+    #[cfg(feature = "lab")]
+    pub use crate::lab::prelude::*;
     #[cfg(feature = "net")]
     pub use crate::net::prelude::*;
     #[cfg(feature = "particles")]

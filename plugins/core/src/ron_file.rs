@@ -3,7 +3,7 @@
 use std::{
     fmt::{self, Display},
     fs::File,
-    io::Read,
+    io::{Read, Write},
     path::Path,
 };
 
@@ -65,10 +65,7 @@ impl RonFile {
         let length = File::open(path)
             .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
             .map_err(|error| RonError::in_file(path, error))?;
-        if length as u64 > MAX_BYTES {
-            let cause = format!("longer than the limit of {} MiB", MAX_BYTES >> 20);
-            return Err(RonError::in_file(path, cause));
-        }
+        check_length(path, length)?;
         Ok(Self::new(path.display().to_string(), &text))
     }
 
@@ -104,6 +101,31 @@ impl RonFile {
             line: lines.last().map(|(_, number)| number),
             cause: cause.to_string(),
         }
+    }
+}
+
+/// Writes a file whole or not at all. It refuses text that [`RonFile::read`] would.
+pub fn write(path: &Path, text: &str) -> Result<(), RonError> {
+    check_length(path, text.len())?;
+    let partial = path.with_added_extension("partial");
+    let written = File::create(&partial).and_then(|mut file| {
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        std::fs::rename(&partial, path)
+    });
+    written.map_err(|error| {
+        std::fs::remove_file(&partial).ok();
+        RonError::in_file(path, error)
+    })
+}
+
+fn check_length(path: &Path, length: usize) -> Result<(), RonError> {
+    match length as u64 {
+        ..=MAX_BYTES => Ok(()),
+        _ => Err(RonError::in_file(
+            path,
+            format!("longer than the limit of {} MiB", MAX_BYTES >> 20),
+        )),
     }
 }
 

@@ -68,6 +68,8 @@ struct Flow {
     /// The part of a particle that is still owed.
     owed: f32,
     last_place: Option<Vec3>,
+    /// The spawner, with its text laid out.
+    spawner: Spawner,
 }
 
 fn emit(
@@ -98,6 +100,12 @@ fn emit(
         if is_child && flow.is_added() {
             continue;
         }
+        if emitter.is_changed() || flow.last_place.is_none() {
+            flow.spawner = Spawner {
+                shape: emitter.spawner.shape.laid_out().into_owned(),
+                ..emitter.spawner.clone()
+            };
+        }
         let path = place.translation
             - flow
                 .last_place
@@ -117,14 +125,11 @@ fn emit(
         );
         flow.owed = if owed.is_finite() { owed.fract() } else { 0.0 };
 
-        let spawner = &emitter.spawner;
         let room = particles.capacity().saturating_sub(particles.len());
-        let spawner = Spawner {
-            count: steady.saturating_add(burst).min(room),
-            centre: place.transform_point(spawner.centre),
-            rotation: place.rotation * spawner.rotation,
-            ..spawner.clone()
-        };
+        let spawner = &mut flow.spawner;
+        spawner.count = steady.saturating_add(burst).min(room);
+        spawner.centre = place.transform_point(emitter.spawner.centre);
+        spawner.rotation = place.rotation * emitter.spawner.rotation;
         let seed = Rng::new(system.seed.into())
             .fork(particles.millis())
             .fork(particles.len())

@@ -9,10 +9,11 @@ use rayon::prelude::*;
 #[cfg(feature = "render")]
 use crate::gpu;
 use crate::{
-    Dimensions, JointBroke, ParticleFault, ParticleImpulse, ParticleStatus, ParticleSystem,
-    ParticleSystems, ParticleThreads, Particles, Runtime, Trails, cpu,
+    Dimensions, HitReports, JointBroke, ParticleFault, ParticleHit, ParticleImpulse,
+    ParticleStatus, ParticleSystem, ParticleSystems, ParticleThreads, Particles, Runtime, Trails,
+    cpu,
     force::registry::{ForceKinds, checked},
-    plan::Plan,
+    plan::{Plan, read_tally},
     scramble,
     solids::Solids,
     store::JointTable,
@@ -22,6 +23,7 @@ use crate::{
 pub(crate) fn plugin(app: &mut App) {
     let around = |is_step: bool| {
         let prepare = (
+            remeasure,
             make_plans.pipe(adopt_plans).run_if(
                 move |planned: Res<Planned>, new: Query<(), Added<Engine>>| {
                     is_step || !planned.0 || !new.is_empty()
@@ -33,6 +35,7 @@ pub(crate) fn plugin(app: &mut App) {
         (prepare.before(RuntimeSystems), report.after(RuntimeSystems))
     };
     app.add_message::<JointBroke>()
+        .add_message::<ParticleHit>()
         .init_resource::<Planned>()
         .add_systems(First, |mut planned: ResMut<Planned>| planned.0 = false)
         .configure_sets(FixedUpdate, RuntimeSystems.in_set(ParticleSystems::Step))
@@ -72,7 +75,7 @@ pub(crate) struct Engine {
     pub solids: Arc<Solids>,
     /// Counts substeps, for random numbers.
     pub substeps_taken: u32,
-    pub impulses: Vec<(Entity, [Vec3; 2])>,
+    pub impulses: Vec<(Entity, ParticleImpulse)>,
     pub fault: Option<ParticleFault>,
     #[cfg(feature = "render")]
     pub gpu: Option<gpu::Runtime>,
@@ -124,8 +127,14 @@ pub(crate) fn next_seed(system: &ParticleSystem, substeps_taken: &mut u32) -> u3
 /// Counts a fixed step as taken.
 pub(crate) fn count_step(plan: &Plan, particles: &mut Particles, status: &mut ParticleStatus) {
     (status.steps, status.substeps) = (status.steps + 1, plan.substeps);
+    status.reach = plan.phases.iter().map(|it| it.reach).fold(0.0, f32::max);
     particles.age(plan.step.dt * plan.substeps as f32);
-    particles.remeasure();
+}
+
+fn remeasure(mut systems: Query<&mut Particles>) {
+    for mut particles in &mut systems {
+        particles.bypass_change_detection().remeasure();
+    }
 }
 
 type Planning = Result<(Plan, Option<TrailPlan>), ParticleFault>;
@@ -138,11 +147,13 @@ fn make_plans(
     let seconds = time.timestep().as_secs_f32();
     let plans = systems.iter().map(|(entity, system, particles, trails)| {
         let plan = || {
+            let hits = entity.get::<HitReports>().filter(|it| it.enabled);
             let plan = Plan::new(
                 checked(system)?,
                 kinds.on(entity)?,
                 seconds,
-                particles.largest_size(),
+                particles.extents(),
+                hits.map(checked).transpose()?.copied(),
             )?;
             let trails = trails.filter(|it| it.enabled).map(|trails| {
                 let domain = plan.step.domain.ok_or(ParticleFault::NoDomain)?;
@@ -320,7 +331,8 @@ fn step_one(
     let (Some((plan, trails)), Some(mut cpu)) = (&engine.plan, particles.cpu.take()) else {
         return;
     };
-    let mut seed = 0;
+    let (mut seed, mut all_blows) = (0, Vec::new());
+    let most_blows = plan.hits.map_or(0, |it| it.most as usize);
     for _ in 0..plan.substeps {
         seed = next_seed(system, &mut engine.substeps_taken);
         let (joints, records) = (&particles.joints, &particles.records);
@@ -337,8 +349,10 @@ fn step_one(
             died,
             broken,
             tallies,
+            blows,
         } in outcomes
         {
+            all_blows.extend(blows.into_iter().take(most_blows - all_blows.len()));
             for at in broken {
                 particles.note_break(at, particles.joints.records[at as usize].serial);
             }
@@ -347,10 +361,11 @@ fn step_one(
             engine.impulses.extend(
                 tallies
                     .into_iter()
-                    .map(|(at, it)| (plan.needs.tallies[at], it)),
+                    .map(|(at, it)| read_tally(plan.needs.tallies[at], it)),
             );
         }
     }
+    particles.note_blows(all_blows, particles.epoch);
     let mut field = std::mem::take(&mut cpu.trail);
     if let Some(trails) = *trails {
         field.fade(trails, seed);
@@ -397,6 +412,7 @@ fn report(
     )>,
     mut bodies: Query<&mut ParticleImpulse>,
     mut breaks: MessageWriter<JointBroke>,
+    mut hits: MessageWriter<ParticleHit>,
 ) {
     for (name, mut particles, mut engine, mut status) in &mut systems {
         #[cfg(feature = "render")]
@@ -415,12 +431,17 @@ fn report(
             system: name.entity,
             ends,
         }));
-        for (entity, [linear, angular]) in engine.impulses.drain(..) {
-            if let Ok(mut impulse) = bodies.get_mut(entity) {
-                *impulse = ParticleImpulse {
-                    linear: impulse.linear + linear,
-                    angular: impulse.angular + angular,
-                };
+        let blows = particles.bypass_change_detection().hits.drain(..);
+        hits.write_batch(blows.map(|(particle, blow)| ParticleHit {
+            system: name.entity,
+            particle,
+            struck: blow.struck,
+            position: blow.position,
+            kick: blow.kick,
+        }));
+        for (entity, impulse) in engine.impulses.drain(..) {
+            if let Ok(mut total) = bodies.get_mut(entity) {
+                *total += impulse;
             }
         }
     }

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 
 use crate::{
     Domain,
-    math::{Lanes, Num},
+    math::{Lanes, Num, Vector},
     plan::Plan,
 };
 
@@ -88,4 +88,19 @@ impl Grid {
 #[inline(always)]
 pub(crate) fn wrap<L: Lanes>(along: Num<L>, corner: f32, period: f32) -> Num<L> {
     along - ((along - corner) * period.recip()).floor() * period
+}
+
+/// `away` by the shortest way, which in a domain that wraps may lead through a wall.
+#[inline(always)]
+pub(crate) fn shortest<L: Lanes>(away: Vector<L>, domain: Option<Domain>) -> Vector<L> {
+    match domain {
+        Some(Domain {
+            wraps: true, size, ..
+        }) => Vector::new(
+            wrap(away.x, -size.x / 2.0, size.x),
+            wrap(away.y, -size.y / 2.0, size.y),
+            wrap(away.z, -size.z / 2.0, size.z),
+        ),
+        _ => away,
+    }
 }

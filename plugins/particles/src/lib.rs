@@ -31,12 +31,15 @@ pub mod forces;
 #[cfg(feature = "render")]
 mod gpu;
 mod grid;
+mod hits;
 pub mod math;
 mod particle;
 #[cfg(feature = "party")]
 pub mod party;
 mod plan;
 mod preset;
+#[cfg(feature = "rapier")]
+mod rapier;
 mod solids;
 mod spawner;
 mod store;
@@ -52,13 +55,16 @@ pub use draw::{ColourBy, FluidSurface, JointLines, ParticleLook, ParticleStyle};
 pub use emitter::Emitter;
 pub use force::{
     Around, Body, Change, Domain, Force, ForceAppExt, Link, NOTES, Neighbour, Notes, Reaction,
-    Step, Surroundings,
+    Span, Step, Surroundings,
 };
 #[cfg(feature = "render")]
 pub use gpu::RawWgsl;
+pub use hits::{HitReports, ParticleHit, Struck};
 pub use particle::{Particle, ParticleError, ParticleId};
 pub use preset::{ParticlePreset, PresetError};
-pub use spawner::{Heading, Shape, Spawner};
+pub use spawner::{Heading, Pinning, Shape, Spawner};
+#[cfg(feature = "text")]
+pub use spawner::{Lettering, Typeface};
 pub use store::{CpuParticles, Found, Joint, Particles, Region, Ticket};
 pub use system::{
     Dimensions, JointBroke, ParticleFault, ParticleImpulse, ParticleStatus, ParticleSystem, Runtime,
@@ -70,9 +76,9 @@ pub mod prelude {
     #[cfg(feature = "render")]
     pub use crate::draw::{ColourBy, FluidSurface, JointLines, ParticleLook, ParticleStyle};
     pub use crate::{
-        Dimensions, Emitter, Heading, Joint, JointBroke, Particle, ParticleId, ParticleImpulse,
-        ParticleStatus, ParticleSystem, ParticleSystems, Particles, ParticlesPlugin, Region,
-        Runtime, Shape, Spawner, Trails, forces::*,
+        Dimensions, Emitter, Heading, HitReports, Joint, JointBroke, Particle, ParticleHit,
+        ParticleId, ParticleImpulse, ParticleStatus, ParticleSystem, ParticleSystems, Particles,
+        ParticlesPlugin, Pinning, Region, Runtime, Shape, Spawner, Struck, Trails, forces::*,
     };
 }
 
@@ -81,7 +87,7 @@ pub mod authoring {
     pub use playfield_core::prelude::{Limits, Unit};
 
     pub use crate::{
-        Around, Body, Change, Force, ForceAppExt, Notes, Surroundings, inlined,
+        Around, Body, Change, Force, ForceAppExt, Notes, Struck, Surroundings, inlined,
         math::{Lanes, Mask, Num, Terms, Vector},
     };
 }
@@ -96,9 +102,12 @@ impl Plugin for ParticlesPlugin {
             .init_resource::<force::registry::ForceKinds>()
             .add_component_settings::<ParticleSystem>("particles.system")
             .add_component_settings::<Trails>("particles.trails")
+            .add_component_settings::<HitReports>("particles.hits")
             .configure_sets(FixedUpdate, (Prepare, Step).chain())
             .configure_sets(PostUpdate, Flush.after(TransformSystems::Propagate))
             .add_plugins((engine::plugin, emitter::plugin, forces::plugin));
+        #[cfg(feature = "rapier")]
+        app.add_plugins(rapier::plugin);
         #[cfg(feature = "render")]
         app.add_plugins((gpu::plugin, draw::plugin));
     }

@@ -2,14 +2,17 @@
 
 use std::{cell::RefCell, sync::Arc};
 
+use bevy::prelude::*;
+
 use crate::{
-    Dimensions, ParticleFault, ParticleSystem, Step,
+    Dimensions, HitReports, ParticleFault, ParticleImpulse, ParticleSystem, Step,
     force::{
         Change, NOTES, Stage,
         registry::AnyForce,
         settle,
-        trace::{Needs, Recorder, Trace, Tracer},
+        trace::{Needs, Reach, Recorder, Trace, Tracer},
     },
+    store::Extents,
 };
 
 /// Constraints look this much further than they reach, for what comes near as they iterate.
@@ -18,6 +21,22 @@ const MARGIN: f32 = 1.1;
 pub(crate) const MAX_VALUES: usize = 960;
 /// Bodies that they may push, counted once for each kind of pass in which they do.
 pub(crate) const MAX_TALLIES: usize = 8192;
+
+/// An impulse, an angular impulse, and the mass that touched, as runtimes add them up.
+pub(crate) type Tally = [f32; 7];
+
+/// What a tally means, given its entry in [`Needs::tallies`].
+pub(crate) fn read_tally(
+    (entity, seconds): (Entity, f32),
+    tally: Tally,
+) -> (Entity, ParticleImpulse) {
+    let impulse = ParticleImpulse {
+        linear: Vec3::from_slice(&tally),
+        angular: Vec3::from_slice(&tally[3..]),
+        contact: tally[6] * seconds,
+    };
+    (entity, impulse)
+}
 
 /// One sweep over all particles.
 pub(crate) struct Pass {
@@ -33,6 +52,8 @@ pub(crate) struct Pass {
 pub(crate) struct Phase {
     /// The radius of that search, or zero.
     pub reach: f32,
+    /// It also pairs giants with those within this many times the two radii, unless this is zero.
+    pub giant_scale: f32,
     /// Each by its place in [`Plan::passes`].
     pub order: Vec<usize>,
 }
@@ -45,8 +66,9 @@ pub(crate) struct Plan {
     pub step: Step,
     pub substeps: u32,
     pub is_3d: bool,
-
     pub crowd_limit: u32,
+    pub extents: Extents,
+    pub hits: Option<HitReports>,
 }
 
 impl Plan {
@@ -54,7 +76,8 @@ impl Plan {
         system: &ParticleSystem,
         forces: Vec<Arc<dyn AnyForce>>,
         seconds: f32,
-        largest_size: f32,
+        extents: Extents,
+        hits: Option<HitReports>,
     ) -> Result<Self, ParticleFault> {
         let demands: Vec<_> = forces.iter().map(|it| it.demands()).collect();
         let needed = demands
@@ -72,13 +95,14 @@ impl Plan {
             step: Step {
                 dt: seconds / substeps as f32,
                 iterations: system.iterations,
-                largest_size,
+                largest_size: extents.largest_size,
                 domain: demands.iter().find_map(|it| it.domain),
             },
             substeps,
             is_3d: system.dimensions == Dimensions::Three,
-
             crowd_limit: system.crowd_limit,
+            extents,
+            hits,
         };
         let surveys_again = demands.iter().any(|it| it.surveys_each_iteration);
         match plan.is_3d {
@@ -109,11 +133,15 @@ impl Plan {
     }
 
     fn trace<const IS_3D: bool>(&mut self, surveys_again: bool) {
-        let recorder = RefCell::default();
+        let recorder = RefCell::new(Recorder {
+            extents: self.extents.clone(),
+            reports_hits: self.hits.is_some(),
+            ..default()
+        });
         let tracer = Tracer::<IS_3D>(&recorder);
         let (measure, push, reach) = self.trace_phase(&recorder, Stage::Measure, Stage::Push);
         let (measure, push) = (self.keep(measure), self.finish(tracer, push));
-        self.add_phase(reach, measure.into_iter().chain([push]).collect());
+        self.add_phase(reach, 1.0, measure.into_iter().chain([push]).collect());
 
         let (survey, constrain, reach) =
             self.trace_phase(&recorder, Stage::Survey, Stage::Constrain);
@@ -125,18 +153,21 @@ impl Plan {
                     .into_iter()
                     .chain([constrain])
             });
-            self.add_phase(reach * MARGIN, order.collect());
+            self.add_phase(reach, MARGIN, order.collect());
         }
         self.needs = recorder.into_inner().needs;
     }
 
-    fn add_phase(&mut self, reach: f32, order: Vec<usize>) {
+    fn add_phase(&mut self, reach: Reach, margin: f32, order: Vec<usize>) {
         // Further than half way round, a particle would be seen twice.
         let axes = if self.is_3d { 3 } else { 2 };
         let halves = (self.step.domain.iter().filter(|it| it.wraps))
             .flat_map(|it| (it.size / 2.0).to_array());
-        let reach = halves.take(axes).fold(reach, f32::min);
-        self.phases.push(Phase { reach, order });
+        self.phases.push(Phase {
+            reach: halves.take(axes).fold(reach.radius * margin, f32::min),
+            giant_scale: reach.touching * margin * f32::from(!self.extents.giants.is_empty()),
+            order,
+        });
     }
 
     fn keep(&mut self, pass: Pass) -> Option<usize> {
@@ -152,7 +183,7 @@ impl Plan {
         recorder: &RefCell<Recorder>,
         noting: Stage,
         acting: Stage,
-    ) -> (Pass, Pass, f32) {
+    ) -> (Pass, Pass, Reach) {
         let mut notes = vec![[None; NOTES]; self.forces.len()];
         let [noting, acting] = [noting, acting].map(|stage| Pass {
             stage,
@@ -202,7 +233,16 @@ impl Plan {
         settle(&before, &mut me);
         tracer.set_results((me.position, me.velocity, me.mass));
 
-        pass.trace = std::mem::take(&mut tracer.0.borrow_mut().trace);
+        let rounds = if pass.stage == Stage::Push {
+            1
+        } else {
+            self.step.iterations
+        };
+        let Recorder { trace, needs, .. } = &mut *tracer.0.borrow_mut();
+        for (_, seconds) in needs.tallies.iter_mut().filter(|it| it.1 == 0.0) {
+            *seconds = self.step.dt / rounds as f32;
+        }
+        pass.trace = std::mem::take(trace);
         self.passes.push(pass);
         self.passes.len() - 1
     }

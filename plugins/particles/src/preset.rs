@@ -110,7 +110,7 @@ impl ParticlePreset {
 
     /// The text of its file.
     pub fn to_ron(&self) -> Result<String, ron::Error> {
-        ron::ser::to_string_pretty(self, ron::ser::PrettyConfig::new().depth_limit(3))
+        ron::ser::to_string_pretty(self, ron::ser::PrettyConfig::new().depth_limit(2))
     }
 
     /// The state of `system`, with the particles that [`Particles::ask`] `found` and their joints.
@@ -177,13 +177,14 @@ impl ParticlePreset {
                 *oscillator,
             ));
         }
-        let fresh = self.make_particles(own)?;
+        let (fresh, mut joints) = self.make_particles(own)?;
+        joints.extend(&self.joints);
         let count = if fresh.is_empty() {
             particles.len()
         } else {
             fresh.len() as u32
         };
-        self.check_joints(count)?;
+        check_joints(&joints, count)?;
 
         sheet.write(world);
         let mut particles = world
@@ -196,7 +197,7 @@ impl ParticlePreset {
             particles.add_all(fresh)?;
         }
         let ids: Vec<_> = particles.ids().collect();
-        for &(a, b, joint) in &self.joints {
+        for (a, b, joint) in joints {
             particles.join(ids[a as usize], ids[b as usize], joint)?;
         }
         Ok(swings
@@ -204,7 +205,11 @@ impl ParticlePreset {
             .try_for_each(|(path, it)| oscillators::start(world, &path, it))?)
     }
 
-    fn make_particles(&self, system: &ParticleSystem) -> Result<Vec<Particle>, PresetError> {
+    /// With the joints of its spawners.
+    fn make_particles(
+        &self,
+        system: &ParticleSystem,
+    ) -> Result<(Vec<Particle>, Vec<NumberedJoint>), PresetError> {
         let count = self
             .spawners
             .iter()
@@ -221,32 +226,38 @@ impl ParticlePreset {
         let dimensions: Dimensions = written
             .and_then(|it| ron::from_str(it).ok())
             .unwrap_or(system.dimensions);
-        let spawned = self
-            .spawners
-            .iter()
-            .zip(0..)
-            .flat_map(|(it, seed)| it.particles(dimensions, seed));
-        (self.particles.iter().copied().chain(spawned))
-            .map(|it| Ok(it.check().map(|()| it)?))
-            .collect()
-    }
-
-    /// Tries them on stand-ins, so that a bad one is found before anything is changed.
-    fn check_joints(&self, count: u32) -> Result<(), PresetError> {
-        let (mut trial, mut stand_ins) = (Particles::with_capacity(count), HashMap::new());
-        for &(a, b, joint) in &self.joints {
-            let [a, b] = [a, b].map(|end| {
-                let known = stand_ins.get(&end).copied();
-                let id = known
-                    .or_else(|| trial.add(default()).ok())
-                    .filter(|_| end < count);
-                id.map(|id| *stand_ins.entry(end).or_insert(id))
-                    .ok_or(PresetError::NoSuchEnd(end))
-            });
-            trial.join(a?, b?, joint)?;
+        let (mut particles, mut joints) = (self.particles.clone(), Vec::new());
+        for (spawner, seed) in self.spawners.iter().zip(0..) {
+            let first = particles.len() as u32;
+            particles.extend(spawner.particles(dimensions, seed));
+            joints.extend(
+                spawner
+                    .joints()
+                    .map(|(a, b, joint)| (first + a, first + b, joint)),
+            );
         }
-        Ok(())
+        particles.iter().try_for_each(Particle::check)?;
+        Ok((particles, joints))
     }
+}
+
+type NumberedJoint = (u32, u32, Joint);
+
+/// Tries them on stand-ins, so that a bad one is found before anything is changed.
+fn check_joints(joints: &[NumberedJoint], count: u32) -> Result<(), PresetError> {
+    let (mut trial, mut stand_ins) = (Particles::with_capacity(count), HashMap::new());
+    for &(a, b, joint) in joints {
+        let [a, b] = [a, b].map(|end| {
+            let known = stand_ins.get(&end).copied();
+            let id = known
+                .or_else(|| trial.add(default()).ok())
+                .filter(|_| end < count);
+            id.map(|id| *stand_ins.entry(end).or_insert(id))
+                .ok_or(PresetError::NoSuchEnd(end))
+        });
+        trial.join(a?, b?, joint)?;
+    }
+    Ok(())
 }
 
 type Raw<T> = BTreeMap<String, BTreeMap<String, T>>;

@@ -92,6 +92,8 @@ pub struct ParticleStatus {
     pub steps: u64,
     /// Substeps in the last of them.
     pub substeps: u32,
+    /// How far its widest search for neighbours reached, which is the height of a row of cells.
+    pub reach: f32,
     /// Why it is standing still. It is logged once, and the system goes on when it is put right.
     pub fault: Option<ParticleFault>,
 }
@@ -161,4 +163,14 @@ pub struct ParticleImpulse {
     pub linear: Vec3,
     /// The angular momentum gained, about the collider's centre.
     pub angular: Vec3,
+    /// The mass of the particles that touched it, times the seconds for which they did.
+    pub contact: f32,
+}
+
+impl std::ops::AddAssign for ParticleImpulse {
+    fn add_assign(&mut self, other: Self) {
+        self.linear += other.linear;
+        self.angular += other.angular;
+        self.contact += other.contact;
+    }
 }

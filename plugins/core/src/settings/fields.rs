@@ -99,16 +99,30 @@ impl Setting {
         let value = ron::Options::default()
             .from_str_seed(text, TypedReflectDeserializer::new(registration, types))
             .map_err(|error| unreadable(error.code.to_string()))?;
-        if !is_within(&*value, self.limits.unwrap_or(FINITE)) {
+        self.accept(&*value, types)
+    }
+
+    /// A copy of `value`, if this setting may take it.
+    pub(super) fn accept(
+        &self,
+        value: &dyn PartialReflect,
+        types: &TypeRegistry,
+    ) -> Result<Box<dyn Reflect>, SettingError> {
+        if !is_within(value, self.limits.unwrap_or(FINITE)) {
             return Err(SettingError::OutOfRange {
                 path: self.path.clone(),
                 limits: self.limits,
             });
         }
         // Merely applying a shorter list would leave the old one's tail in place.
-        let concrete = registration.data::<ReflectFromReflect>();
-        (concrete.and_then(|it| it.from_reflect(&*value)))
-            .ok_or_else(|| unreadable("it is incomplete".into()))
+        let concrete = types.get_type_data::<ReflectFromReflect>(self.type_id);
+        concrete
+            .and_then(|it| it.from_reflect(value))
+            .ok_or_else(|| SettingError::Unreadable {
+                path: self.path.clone(),
+                text: format!("{value:?}"),
+                cause: "it is incomplete, or of another type".into(),
+            })
     }
 }
 

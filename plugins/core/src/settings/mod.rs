@@ -8,7 +8,11 @@ mod fields;
 
 use std::{any::TypeId, collections::BTreeMap};
 
-use bevy::{ecs::component::Mutable, prelude::*, reflect::GetTypeRegistration};
+use bevy::{
+    ecs::component::Mutable,
+    prelude::*,
+    reflect::{GetTypeRegistration, TypeRegistry},
+};
 
 pub use entity::{CheckedSheet, Sheet, check_sheet, read_sheet};
 pub use fields::{Limits, Setting, Unit, check};
@@ -190,6 +194,26 @@ pub fn list(world: &mut World) -> Vec<Setting> {
     holders.iter().flat_map(|it| it.settings(world)).collect()
 }
 
+/// The settings of one group, each with a copy of its value. `group` is a path without the field.
+pub fn values(world: &mut World, group: &str) -> Vec<(Setting, Box<dyn Reflect>)> {
+    let holder = Holder::all(world)
+        .into_iter()
+        .find(|it| it.prefix.strip_suffix('.') == Some(group));
+    let Some(holder) = holder else {
+        return Vec::new();
+    };
+    let root = (holder.group.read)(world, holder.entity);
+    let copies = holder.settings(world).into_iter().filter_map(|setting| {
+        let value = setting.path[holder.prefix.len()..]
+            .reflect_element(root)
+            .ok()?
+            .reflect_clone()
+            .ok()?;
+        Some((setting, value))
+    });
+    copies.collect()
+}
+
 /// The setting at `path`.
 pub fn get(world: &mut World, path: &str) -> Result<Setting, SettingError> {
     Ok(Holder::find(world, path)?.1)
@@ -198,8 +222,25 @@ pub fn get(world: &mut World, path: &str) -> Result<Setting, SettingError> {
 /// Parses `text` as RON, checks it against the setting's range, and writes it. A text setting
 /// takes `text` as it is.
 pub fn set(world: &mut World, path: &str, text: &str) -> Result<(), SettingError> {
+    write(world, path, |setting, types| setting.parse(text, types))
+}
+
+/// Like [`set`], for a value of the setting's own type.
+pub fn set_value(
+    world: &mut World,
+    path: &str,
+    value: &dyn PartialReflect,
+) -> Result<(), SettingError> {
+    write(world, path, |setting, types| setting.accept(value, types))
+}
+
+fn write(
+    world: &mut World,
+    path: &str,
+    make: impl FnOnce(&Setting, &TypeRegistry) -> Result<Box<dyn Reflect>, SettingError>,
+) -> Result<(), SettingError> {
     let (holder, setting) = Holder::find(world, path)?;
-    let value = setting.parse(text, &world.resource::<AppTypeRegistry>().read())?;
+    let value = make(&setting, &world.resource::<AppTypeRegistry>().read())?;
     let root = (holder.group.write)(world, holder.entity);
     write_field(root, &path[holder.prefix.len()..], value)
         .ok_or_else(|| SettingError::Unknown(path.into()))

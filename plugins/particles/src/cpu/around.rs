@@ -5,14 +5,13 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::{
     block::Block,
-    lanes::{LANES, Row, Wide, bits},
+    lanes::{LANES, Wide, bits, set_lanes},
     search::{HOME, Near},
     work::{Outcome, Shared},
 };
 use crate::{
-    Around, Link, Neighbour, ParticleId, Reaction, Surroundings,
-    force::NOTES,
-    grid::wrap,
+    Around, Link, Neighbour, ParticleId, Reaction, Span, Struck, Surroundings,
+    hits::Blow,
     inlined,
     math::{Mask, Num, Terms, Vector},
     random_unit,
@@ -22,6 +21,8 @@ pub(super) struct View<'a, S: Simd, const IS_3D: bool> {
     pub lanes: Wide<S, IS_3D>,
     pub shared: &'a Shared<'a>,
     pub block: &'a Block,
+    /// Its place among all blocks.
+    pub block_at: usize,
     pub near: &'a [Near],
     /// The force's place among each block's notes.
     pub notes_at: usize,
@@ -30,6 +31,62 @@ pub(super) struct View<'a, S: Simd, const IS_3D: bool> {
 }
 
 impl<S: Simd, const IS_3D: bool> View<'_, S, IS_3D> {
+    /// The particle in this `lane` of the block `at`, which lies `away` from each of the block's.
+    #[inline(always)]
+    pub fn neighbour(
+        &self,
+        at: usize,
+        lane: usize,
+        away: Vector<Wide<S, IS_3D>>,
+    ) -> Neighbour<Wide<S, IS_3D>> {
+        let (lanes, other) = (self.lanes, &self.shared.blocks[at]);
+        let (mass, notes) = (
+            lanes.splat(other.mass[lane]),
+            self.shared.notes_of(at, self.notes_at),
+        );
+        Neighbour {
+            away,
+            distance_squared: away.length_squared(),
+            velocity: lanes.splat_vector(&other.velocity, lane),
+            size: lanes.splat(other.size[lane]),
+            mass: mass.abs(),
+            is_pinned: mass.lt(0.0),
+            notes: [
+                lanes.splat(notes[0][lane]),
+                lanes.splat(notes[1][lane]),
+                lanes.splat(notes[2][lane]),
+            ],
+        }
+    }
+
+    /// Sums over the block's list. `visit` is also given zero, or infinity in the lanes that the
+    /// entry is not for.
+    #[inline(always)]
+    fn sum_listed<T: Terms<Wide<S, IS_3D>>>(
+        &self,
+        visit: impl Fn(&Neighbour<Wide<S, IS_3D>>, Num<Wide<S, IS_3D>>) -> T,
+    ) -> T {
+        let (lanes, position) = (self.lanes, self.lanes.load_vector(&self.block.position));
+        let (mut total, blocks, shifts) = (T::zero(lanes), self.shared.blocks, self.shared.shifts);
+        // With no check that could leave the loop, the force's settings are read once, before it.
+        let Some(last) = blocks.len().checked_sub(1) else {
+            return total;
+        };
+        for near in self.near {
+            let (at, lane) = ((near.slot() / LANES).min(last), near.slot() % LANES);
+            let mut away = position - lanes.splat_vector(&blocks[at].position, lane);
+            if near.image() != HOME {
+                std::hint::cold_path();
+                away -= shifts[near.image()];
+            }
+            total = total.plus(visit(
+                &self.neighbour(at, lane, away),
+                lanes.zero_in(near.lanes()),
+            ));
+        }
+        total
+    }
+
     #[inline(always)]
     fn vector_from(&self, mut each: impl FnMut(usize) -> Vec3) -> Vector<Wide<S, IS_3D>> {
         let [mut x, mut y, mut z] = [[0.0; LANES]; 3];
@@ -87,26 +144,57 @@ impl<S: Simd, const IS_3D: bool> Surroundings<Wide<S, IS_3D>> for View<'_, S, IS
             T::zero(self.lanes),
             self.lanes.mask(self.block.living(self.lanes)),
         );
-        for (_, row) in rows {
+        let mass = self.lanes.load(&self.block.mass).abs();
+        for (entity, row) in rows {
             let (terms, reaction) = visit(self.splat_row(row));
             let touches = reaction.touches & living;
             if bits(touches) != 0 {
                 total = total.plus(touches.keep(terms));
-                let (linear, angular) = touches.keep((reaction.impulse, reaction.angular_impulse));
-                let sum = inlined!(|it: Vector<Wide<S, IS_3D>>| {
-                    Vec3::new(
-                        it.x.value.reduce_sum(),
-                        it.y.value.reduce_sum(),
-                        it.z.value.reduce_sum(),
-                    )
-                });
-                self.outcome
-                    .tallies
-                    .push((self.next_tally, [sum(linear), sum(angular)]));
+                let (linear, angular, touching) =
+                    touches.keep((reaction.impulse, reaction.angular_impulse, mass));
+                let sum = inlined!(|it: Num<Wide<S, IS_3D>>| it.value.reduce_sum());
+                let tally = [
+                    sum(linear.x),
+                    sum(linear.y),
+                    sum(linear.z),
+                    sum(angular.x),
+                    sum(angular.y),
+                    sum(angular.z),
+                    sum(touching),
+                ];
+                self.outcome.tallies.push((self.next_tally, tally));
+                self.report_hit(
+                    Struck::Body(*entity),
+                    reaction.position,
+                    -linear / mass.positive(),
+                );
             }
             self.next_tally += 1;
         }
         total
+    }
+
+    #[inline(always)]
+    fn report_hit(
+        &mut self,
+        struck: Struck,
+        position: Vector<Wide<S, IS_3D>>,
+        kick: Vector<Wide<S, IS_3D>>,
+    ) {
+        let Some(reports) = self.shared.plan.hits else {
+            return;
+        };
+        let is_free = self.lanes.load(&self.block.mass).gt(0.0);
+        let hard = bits(is_free & kick.length_squared().gt(reports.least_kick.powi(2)));
+        if hard != 0 && self.outcome.blows.len() < reports.most as usize {
+            let (position, kick) = (points(position), points(kick));
+            self.outcome.blows.extend(set_lanes(hard).map(|lane| Blow {
+                index: self.block.index[lane],
+                struck,
+                position: position(lane),
+                kick: kick(lane),
+            }));
+        }
     }
 
     #[inline(always)]
@@ -165,40 +253,44 @@ impl<S: Simd, const IS_3D: bool> Around<Wide<S, IS_3D>> for View<'_, S, IS_3D> {
         radius: f32,
         visit: impl Fn(&Neighbour<Wide<S, IS_3D>>) -> T,
     ) -> T {
-        let (lanes, shared) = (self.lanes, self.shared);
-        let (position, radius) = (lanes.load_vector(&self.block.position), radius.max(0.0));
-        let (mut total, blocks, shifts) = (T::zero(lanes), shared.blocks, shared.shifts);
-        // With no check that could leave the loop, the force's settings are read once, before it.
-        let Some(last) = blocks.len().checked_sub(1) else {
-            return total;
-        };
-        for near in self.near {
-            let (at, lane) = ((near.slot() / LANES).min(last), near.slot() % LANES);
-            let (other, notes) = (&blocks[at], shared.notes_of(at, self.notes_at));
-            let mut away = position - lanes.splat_vector(&other.position, lane);
-            if near.image() != HOME {
-                std::hint::cold_path();
-                away -= shifts[near.image()];
-            }
-            let mass = lanes.splat(other.mass[lane]);
-            let neighbour = Neighbour {
-                away,
-                distance_squared: away.length_squared(),
-                velocity: lanes.splat_vector(&other.velocity, lane),
-                size: lanes.splat(other.size[lane]),
-                mass: mass.abs(),
-                is_pinned: mass.lt(0.0),
-                notes: [
-                    lanes.splat(notes[0][lane]),
-                    lanes.splat(notes[1][lane]),
-                    lanes.splat(notes[2][lane]),
-                ],
-            };
-            let counts =
-                (neighbour.distance_squared + lanes.zero_in(near.lanes())).lt(radius * radius);
-            total = total.plus(counts.keep(visit(&neighbour)));
-        }
-        total
+        let radius = radius.max(0.0);
+        self.sum_listed(
+            #[inline(always)]
+            |other, unlisted| {
+                (other.distance_squared + unlisted)
+                    .lt(radius * radius)
+                    .keep(visit(other))
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn sum_touching<T: Terms<Wide<S, IS_3D>>>(
+        &mut self,
+        scale: f32,
+        visit: impl Fn(&Neighbour<Wide<S, IS_3D>>) -> T,
+    ) -> T {
+        let (size, scale) = (self.lanes.load(&self.block.size), scale.max(0.0));
+        self.sum_listed(
+            #[inline(always)]
+            |other, unlisted| {
+                let touches =
+                    (other.distance_squared + unlisted).lt(((size + other.size) * scale).squared());
+                touches.then(
+                    #[inline(always)]
+                    || visit(other),
+                )
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn sum_spans<T: Terms<Wide<S, IS_3D>>>(
+        &mut self,
+        gap: f32,
+        visit: impl Fn(&Span<Wide<S, IS_3D>>, &Span<Wide<S, IS_3D>>) -> (T, Mask<Wide<S, IS_3D>>),
+    ) -> T {
+        self.walk_spans(gap, visit)
     }
 
     #[inline(always)]
@@ -206,110 +298,6 @@ impl<S: Simd, const IS_3D: bool> Around<Wide<S, IS_3D>> for View<'_, S, IS_3D> {
         &mut self,
         visit: impl Fn(&Neighbour<Wide<S, IS_3D>>, &Link<Wide<S, IS_3D>>) -> (T, Mask<Wide<S, IS_3D>>),
     ) -> T {
-        let (lanes, shared) = (self.lanes, self.shared);
-        let mut walk = JointWalk::new(shared, self.block);
-        let mut total = T::zero(lanes);
-        while walk.advance(shared, self.block, self.notes_at) {
-            let other = walk.others.body(lanes, &walk.notes, shared.plan.step);
-            let mut away = lanes.load_vector(&self.block.position) - other.position;
-            if let Some(size) = shared
-                .plan
-                .step
-                .domain
-                .filter(|it| it.wraps)
-                .map(|it| it.size)
-            {
-                let nearest = inlined!(|part, size: f32| wrap(part, -size / 2.0, size));
-                away = Vector::new(
-                    nearest(away.x, size.x),
-                    nearest(away.y, size.y),
-                    nearest(away.z, size.z),
-                );
-            }
-            let neighbour = Neighbour {
-                away,
-                distance_squared: away.length_squared(),
-                velocity: other.velocity,
-                size: other.size,
-                mass: other.mass,
-                is_pinned: other.is_pinned,
-                notes: other.notes,
-            };
-            let [length, stiffness, breaks_at] = &walk.links;
-            let link = Link {
-                length: lanes.load(length),
-                stiffness: lanes.load(stiffness),
-                breaks_at: lanes.load(breaks_at),
-            };
-            let (terms, breaks) = visit(&neighbour, &link);
-            let (present, breaks) = (walk.others.living(lanes), bits(breaks));
-            total = total.plus(lanes.mask(present & !breaks).keep(terms));
-            if present & breaks != 0 {
-                let broken = (0..LANES).filter(|lane| (present & breaks) >> lane & 1 == 1);
-                self.outcome
-                    .broken
-                    .extend(broken.map(|lane| walk.current[lane]));
-            }
-        }
-        total
-    }
-}
-
-/// Goes down the joint lists of a block's particles, all abreast.
-struct JointWalk {
-    current: [u32; LANES],
-    next: [u32; LANES],
-    /// The particle at the other end of each current joint. Its mass is zero where there is none.
-    others: Block,
-    notes: [Row; NOTES],
-    links: [Row; 3],
-}
-
-impl JointWalk {
-    fn new(shared: &Shared, block: &Block) -> Self {
-        let first = |index: u32| shared.joints.first.get(index as usize).copied();
-        let next = block
-            .index
-            .map(|index| first(index).unwrap_or(crate::store::NONE));
-        Self {
-            current: next,
-            next,
-            others: Block::EMPTY,
-            notes: default(),
-            links: default(),
-        }
-    }
-
-    /// Returns whether any particle had another joint.
-    fn advance(&mut self, shared: &Shared, block: &Block, notes_at: usize) -> bool {
-        let mut any = false;
-        (self.current, self.others.mass) = (self.next, [0.0; LANES]);
-        for lane in 0..LANES {
-            let Some(joint) = shared.joints.records.get(self.current[lane] as usize) else {
-                continue;
-            };
-            let side = joint.side(block.index[lane]);
-            (self.next[lane], any) = (joint.next[side], true);
-            let slot = shared.slots[joint.ends[1 - side] as usize] as usize;
-            let Some(other) = shared.blocks.get(slot / LANES) else {
-                continue;
-            };
-            self.others.set(lane, 0, other.get(slot % LANES));
-            for (note, from) in self
-                .notes
-                .iter_mut()
-                .zip(shared.notes_of(slot / LANES, notes_at))
-            {
-                note[lane] = from[slot % LANES];
-            }
-            for (link, value) in
-                self.links
-                    .iter_mut()
-                    .zip([joint.length, joint.stiffness, joint.breaks_at])
-            {
-                link[lane] = value;
-            }
-        }
-        any
+        self.walk_joints(visit)
     }
 }

@@ -87,6 +87,11 @@ pub(super) fn bits<S: Simd, const IS_3D: bool>(mask: Mask<Wide<S, IS_3D>>) -> u8
     mask.value.to_bitmask() as u8
 }
 
+/// The lanes whose bit is set.
+pub(super) fn set_lanes(bits: u8) -> impl Iterator<Item = usize> {
+    (0..LANES).filter(move |lane| bits >> lane & 1 == 1)
+}
+
 macro_rules! operations {
     ($($name:ident($($operand:ident: $kind:ident),*) -> $result:ident = $body:expr;)*) => {$(
         #[inline(always)]

@@ -5,6 +5,8 @@
 
 mod around;
 mod block;
+mod giants;
+mod joints;
 mod lanes;
 mod search;
 mod sort;
@@ -19,6 +21,7 @@ pub(crate) use work::{Outcome, Work};
 
 use self::{
     block::Block,
+    giants::Giants,
     lanes::{LANES, with_lanes},
     search::{Lists, Search},
     sort::Cells,
@@ -159,9 +162,24 @@ impl Runtime {
             self.slots_used = self.blocks.len() * LANES;
             self.slots.clear();
         }
-        if plan.needs.joints {
+        let giants = if phase.giant_scale > 0.0 {
+            plan.extents.giants.as_slice()
+        } else {
+            &[]
+        };
+        if plan.needs.joints || !giants.is_empty() {
             self.find_slots(count as usize);
         }
+        let slots = giants.iter().map(|&it| self.slots[it as usize]);
+        let slots: Vec<_> = slots
+            .filter(|&it| it != NONE)
+            .map(|it| it as usize)
+            .collect();
+        let giants = (!slots.is_empty()).then_some(Giants {
+            plan,
+            slots: &slots,
+            scale: phase.giant_scale,
+        });
         let chunks = self.blocks.len().div_ceil(CHUNK);
         self.scratch
             .resize_with(chunks.max(self.scratch.len()), default);
@@ -177,7 +195,7 @@ impl Runtime {
         self.notes
             .resize(self.blocks.len() * noting.len(), default());
         for &pass in &phase.order {
-            self.run_pass(inputs, grid.as_ref(), noting, &plan.passes[pass]);
+            self.run_pass(inputs, grid.as_ref(), giants, noting, &plan.passes[pass]);
         }
     }
 
@@ -185,6 +203,7 @@ impl Runtime {
         &mut self,
         inputs: &Inputs,
         grid: Option<&Grid>,
+        giants: Option<Giants>,
         noting: &[(usize, usize)],
         pass: &Pass,
     ) {
@@ -223,6 +242,7 @@ impl Runtime {
             shifts,
             crowd_limit,
             seed,
+            giants,
         });
 
         let run_chunk =

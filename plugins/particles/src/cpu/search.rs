@@ -7,6 +7,7 @@ use fearless_simd::{Simd, prelude::*};
 
 use super::{
     block::Block,
+    giants::Giants,
     lanes::{LANES, Wide, bits},
     sort::Cells,
 };
@@ -20,6 +21,11 @@ pub(super) const HOME: usize = 13;
 pub(super) struct Near(u64);
 
 impl Near {
+    #[inline(always)]
+    pub fn new(slot: usize, image: usize, lanes: u8) -> Self {
+        Self((slot as u64) << 32 | (image as u64) << 8 | u64::from(lanes))
+    }
+
     /// A bit for each particle of the block that it is near.
     #[inline(always)]
     pub fn lanes(self) -> u8 {
@@ -61,6 +67,7 @@ pub(super) struct Search<'a> {
     pub shifts: &'a [Vec3; 32],
     pub crowd_limit: usize,
     pub seed: u32,
+    pub giants: Option<Giants<'a>>,
 }
 
 impl Lists {
@@ -171,6 +178,11 @@ impl Lists {
                     }
                 }
             }
+            if let Some(giants) = search.giants {
+                self.near.truncate(length);
+                giants.search(lanes, search, at, &mut self.near);
+                length = self.near.len();
+            }
             self.ends.push(length);
         }
     }
@@ -179,7 +191,7 @@ impl Lists {
 impl Search<'_> {
     /// A random part of a run that is too long.
     #[inline(always)]
-    fn limited(&self, run: Range<usize>, block: usize) -> Range<usize> {
+    pub fn limited(&self, run: Range<usize>, block: usize) -> Range<usize> {
         if run.len() <= self.crowd_limit {
             return run;
         }
@@ -202,7 +214,7 @@ fn scan<S: Simd, const IS_3D: bool>(
         position - search.shifts[image % 32],
         search.grid.reach.powi(2),
     );
-    let (mut entry, mut count) = ((run.start as u64) << 32 | (image as u64) << 8, 0);
+    let (mut entry, mut count) = (Near::new(run.start, image, 0).0, 0);
     for &other in &search.cells.anchors[run] {
         let near = bits((position - other).length_squared().lt(reach_squared));
         // Written either way, as a branch here could not be predicted.

@@ -6,13 +6,14 @@ use fearless_simd::{Simd, prelude::*};
 use super::{
     around::View,
     block::Block,
-    lanes::{LANES, Row, Wide, with_lanes},
+    lanes::{LANES, Row, Wide, set_lanes, with_lanes},
     search::Lists,
 };
 use crate::{
     Change, Force,
     force::{NOTES, Stage, settle},
-    plan::Plan,
+    hits::Blow,
+    plan::{Plan, Tally},
     solids::Solids,
     store::{JointTable, Record},
     trails::TrailField,
@@ -60,7 +61,8 @@ pub(crate) struct Outcome {
     /// By joint record.
     pub broken: Vec<u32>,
     /// Each with its tally's number.
-    pub tallies: Vec<(usize, [Vec3; 2])>,
+    pub tallies: Vec<(usize, Tally)>,
+    pub blows: Vec<Blow>,
 }
 
 pub(crate) struct Work<'a> {
@@ -99,6 +101,7 @@ impl Work<'_> {
             lanes,
             shared: self.shared,
             block: &self.shared.blocks[self.first_block + at],
+            block_at: self.first_block + at,
             near: self.lists.of(at),
             notes_at: self.notes_at,
             next_tally: self.first_tally,
@@ -206,10 +209,9 @@ impl Work<'_> {
             std::hint::black_box(&mut *after).store(&me);
             let died = block.living(lanes) & !after.living(lanes);
             if died != 0 {
-                let lanes = (0..LANES).filter(|lane| died >> lane & 1 == 1);
                 self.outcome
                     .died
-                    .extend(lanes.map(|lane| block.index[lane]));
+                    .extend(set_lanes(died).map(|lane| block.index[lane]));
             }
         }
     }

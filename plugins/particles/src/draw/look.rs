@@ -33,7 +33,7 @@ pub struct ParticleLook {
     /// The least width on screen. A spark that is widened is dimmed to match.
     #[reflect(@Limits(0.0, 64.0), @Unit("px"))]
     pub least_width: f32,
-    /// How brightly the [`Trails`](crate::Trails) of a flat system are drawn behind it.
+    /// How brightly the [`Trails`](crate::Trails) are drawn: behind a flat system, or as a glowing mist.
     #[reflect(@Limits(0.0, 100.0))]
     pub trails: f32,
 }

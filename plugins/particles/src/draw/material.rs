@@ -150,9 +150,9 @@ pub(super) struct Style {
     line_colour: [f32; 4],
     trail_corner: [f32; 3],
     trail_at: u32,
-    trail_size: [f32; 2],
-    trail_cells: [u32; 2],
+    trail_size: [f32; 3],
     capacity: u32,
+    trail_cells: [u32; 3],
     count: u32,
     joints: u32,
     colour_by: u32,
@@ -170,7 +170,7 @@ pub(super) struct Style {
     least_width: f32,
     line_width: f32,
     trail_glow: f32,
-    padding: [f32; 3],
+    padding: f32,
 }
 
 impl Style {
@@ -193,10 +193,11 @@ impl Style {
             colours: std::array::from_fn(|at| colours.get(at).copied().map_or([1.0; 4], linear)),
             sizes: std::array::from_fn(|at| look.sizes.get(at).copied().unwrap_or(1.0)),
             line_colour: lines.and_then(|it| it.colour).map_or([-1.0; 4], linear),
-            trail_corner: trails.corner.with_z(0.0).into(),
+            trail_corner: trails.corner.into(),
             trail_at,
-            trail_size: (trails.cells.as_vec3() / trails.cells_per_unit).xy().into(),
-            trail_cells: trails.cells.xy().into(),
+            trail_size: (trails.cells.as_vec3() / trails.cells_per_unit.max(Vec3::splat(1e-30)))
+                .into(),
+            trail_cells: trails.cells.into(),
             capacity: buffers.capacity,
             count,
             joints: buffers.joints_sent,

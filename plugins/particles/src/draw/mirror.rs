@@ -14,6 +14,7 @@ pub(super) fn update(
     device: &RenderDevice,
     batch: &mut Batch,
     particles: &mut Particles,
+    draws_trails: bool,
 ) -> Result<u32, ParticleFault> {
     let count = (particles.records.len() as u32).min(particles.capacity());
     let rooms = |capacity, particles: &Particles| {
@@ -65,7 +66,7 @@ pub(super) fn update(
     batch.write(&buffers.motion, buffers.capacity * 4, &motions);
     batch.write(&buffers.looks, 0, &looks);
 
-    let is_shown = cpu.trail.plan.cells.z == 1;
+    let is_shown = draws_trails && !cpu.trail.cells.is_empty();
     buffers.set_trails(device, is_shown.then_some(cpu.trail.plan))?;
     if is_shown {
         batch.write(&buffers.trail, 0, &cpu.trail.cells);

@@ -265,6 +265,7 @@ fn draw(
                         &device,
                         &mut batch,
                         particles.bypass_change_detection(),
+                        look.trails > 0.0,
                     )?;
                     (mirror.as_ref().ok_or(ParticleFault::OutOfMemory)?, count)
                 }
@@ -292,8 +293,8 @@ fn draw(
                 lines
                     .is_some_and(|it| it.enabled)
                     .then_some((Figure::Lines, buffers.joints_sent * 2)),
-                (buffers.trails.is_some() && !engine.is_3d && look.trails > 0.0)
-                    .then_some((Figure::Trails, 2)),
+                (buffers.trails.filter(|_| look.trails > 0.0))
+                    .map(|(trails, _)| (Figure::Trails, trails.cells.max_element() * 2)),
             ];
             for (layer, wanted) in layers.iter_mut().zip(wanted) {
                 studio.fit(
@@ -310,7 +311,7 @@ fn draw(
                 .and_then(|(plan, _)| plan.step.domain)
                 .filter(|_| engine.is_3d && visible.get());
             let cells = domain
-                .map(|it| fluid::cells(it, particles.largest_size()))
+                .map(|it| fluid::cells(it, particles.extents().ordinary_size))
                 .unwrap_or_default();
             let wanted = surface
                 .filter(|it| it.enabled)

@@ -21,9 +21,9 @@ struct Style {
     line_colour: vec4<f32>,
     trail_corner: vec3<f32>,
     trail_at: u32,
-    trail_size: vec2<f32>,
-    trail_cells: vec2<u32>,
+    trail_size: vec3<f32>,
     capacity: u32,
+    trail_cells: vec3<u32>,
     count: u32,
     joints: u32,
     colour_by: u32,
@@ -155,6 +155,27 @@ fn line_corner(number: u32, square: vec2<f32>, out: ptr<function, Corner>) {
     (*out).colour = select(style.line_colour, own, style.line_colour.a < 0.0);
 }
 
+// Trails are a sheet for each layer of cells, along the axis that most faces the camera. `motion`
+// holds that axis, and the layer.
+fn sheet_corner(layer: u32, square: vec2<f32>, out: ptr<function, Corner>) {
+    let facing = abs(view.world_from_view[2].xyz);
+    var axis = vec3(0.0, 0.0, 1.0);
+    if style.has_depth != 0u && facing.z < max(facing.x, facing.y) {
+        axis = select(vec3(0.0, 1.0, 0.0), vec3(1.0, 0.0, 0.0), facing.x > facing.y);
+    }
+    let cells = vec3<f32>(style.trail_cells);
+    if f32(layer) >= dot(cells, axis) {
+        return;
+    }
+    let part = square.x * axis.zxy + square.y * axis.yzx + axis * (f32(layer) + 0.5) / cells;
+    (*out).across = square * vec2(dot(cells, axis.zxy), dot(cells, axis.yzx));
+    (*out).motion = vec4(axis, f32(layer));
+    (*out).world_position = style.trail_corner + part * style.trail_size;
+    if style.has_depth == 0u {
+        (*out).world_position.z = -1e-4 * style.trail_size.x;
+    }
+}
+
 @vertex
 fn vertex(@builtin(instance_index) instance: u32, @builtin(vertex_index) index: u32) -> Corner {
     let number = mesh[instance].tag * TRIANGLES * 3u + index - mesh[instance].first_vertex_index;
@@ -164,9 +185,7 @@ fn vertex(@builtin(instance_index) instance: u32, @builtin(vertex_index) index: 
 #ifdef LINES
     line_corner(number / 6u, square_corner(number), &out);
 #else ifdef TRAILS
-    let square = square_corner(number) * f32(number < 6u);
-    out.across = square * vec2<f32>(style.trail_cells);
-    out.world_position = style.trail_corner + vec3(square * style.trail_size, -1e-4 * style.trail_size.x);
+    sheet_corner(number / 6u, square_corner(number), &out);
 #else
     particle_corner(number / 3u, number % 3u, &out);
 #endif
@@ -199,15 +218,23 @@ fn previous_position(corner: Corner) -> vec4<f32> {
 
 #ifdef SHADED
 
-fn trail_colour(across: vec2<f32>) -> vec3<f32> {
+fn trail_colour(sheet: Corner) -> vec3<f32> {
+    let axis = sheet.motion.xyz;
     var sum = vec3(0.0);
     for (var corner = 0u; corner < 4u; corner++) {
-        let cell = floor(across - 0.5) + vec2<f32>(vec2(corner, corner >> 1u) & vec2(1u));
-        let weights = 1.0 - abs(across - 0.5 - cell);
-        let at = vec2<u32>(clamp(cell, vec2(0.0), vec2<f32>(style.trail_cells - 1u)));
-        sum += linear(looks[style.trail_at + at.y * style.trail_cells.x + at.x]).rgb * weights.x * weights.y;
+        let cell = floor(sheet.across - 0.5) + vec2<f32>(vec2(corner, corner >> 1u) & vec2(1u));
+        let weights = 1.0 - abs(sheet.across - 0.5 - cell);
+        let place = cell.x * axis.zxy + cell.y * axis.yzx + sheet.motion.w * axis;
+        let at = min(vec3<u32>(max(place, vec3(0.0))), style.trail_cells - 1u);
+        let word = looks[style.trail_at + (at.z * style.trail_cells.y + at.y) * style.trail_cells.x + at.x];
+        sum += linear(word).rgb * weights.x * weights.y;
     }
-    return sum;
+    if style.has_depth == 0u {
+        return sum;
+    }
+    // A full mark that is this part of the box deep looks as bright as a flat one.
+    let depth = 0.05 * f32(max(style.trail_cells.x, max(style.trail_cells.y, style.trail_cells.z)));
+    return sum / (depth * max(abs(dot(towards_eye(sheet.world_position), axis)), 0.3));
 }
 
 @fragment
@@ -247,7 +274,7 @@ fn fragment(corner: Corner) -> FragmentOutput {
 #else ifdef LINES
     colour = corner.colour * vec4(1.0, 1.0, 1.0, saturate((1.0 - out) * (style.line_width + 1.0) * 0.5));
 #else
-    colour = vec4(trail_colour(corner.across) * style.trail_glow, 1.0);
+    colour = vec4(trail_colour(corner) * style.trail_glow, 1.0);
     if style.colour_by > BY_HEADING {
         colour = vec4(style.colours[0].rgb * max(colour.r, max(colour.g, colour.b)), 1.0);
     }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::Notes;
 use crate::{
-    ParticleId,
+    ParticleId, Struck,
     math::{Lanes, Mask, Num, Terms, Vector},
 };
 
@@ -64,11 +64,23 @@ pub struct Link<L: Lanes> {
     pub breaks_at: Num<L>,
 }
 
+/// A joint, or a lone particle taken as a joint of no length, as seen from the particle that a
+/// force is acting on.
+#[derive(Clone, Copy)]
+pub struct Span<L: Lanes> {
+    /// For a lone particle, that particle twice.
+    pub ends: [Neighbour<L>; 2],
+    /// Whether it is a joint.
+    pub is_joint: Mask<L>,
+}
+
 /// What a particle does to a body that it touches.
 #[derive(Clone, Copy)]
 pub struct Reaction<L: Lanes> {
     /// Whether it touches it at all.
     pub touches: Mask<L>,
+    /// Where the particle is after the blow.
+    pub position: Vector<L>,
     /// The momentum that the body gains.
     pub impulse: Vector<L>,
     /// The angular momentum that the body gains.
@@ -91,6 +103,11 @@ pub trait Surroundings<L: Lanes> {
         rows: &[(Entity, [f32; N])],
         visit: impl Fn([Num<L>; N]) -> (T, Reaction<L>),
     ) -> T;
+
+    /// Says that the particle took a blow at `position`, which changed its velocity by `kick`. If
+    /// that is hard enough for the system's [`HitReports`](crate::HitReports), the game hears of it.
+    /// [`Self::exchange`] does this by itself.
+    fn report_hit(&mut self, struck: Struck, position: Vector<L>, kick: Vector<L>);
 
     /// Where the particle was before the move or iteration that [`correct`](super::Force::correct)
     /// follows.
@@ -127,6 +144,19 @@ pub trait Surroundings<L: Lanes> {
 pub trait Around<L: Lanes>: Surroundings<L> {
     /// Sums `visit` over every other living particle within `radius`.
     fn sum<T: Terms<L>>(&mut self, radius: f32, visit: impl Fn(&Neighbour<L>) -> T) -> T;
+
+    /// Sums `visit` over every other living particle that is nearer than `scale` times the sum of
+    /// the two radii. A few large particles do not widen this search for the rest.
+    fn sum_touching<T: Terms<L>>(&mut self, scale: f32, visit: impl Fn(&Neighbour<L>) -> T) -> T;
+
+    /// Sums `visit` over pairs of spans that may be within `gap` of each other, where it also answers
+    /// true. The first is this particle or one of its joints, with this particle as its first end.
+    /// At least one is a joint that holds, and no end of one is, or is joined to, an end of the other.
+    fn sum_spans<T: Terms<L>>(
+        &mut self,
+        gap: f32,
+        visit: impl Fn(&Span<L>, &Span<L>) -> (T, Mask<L>),
+    ) -> T;
 
     /// Sums `visit` over the particles joined to this one. Where it also answers true, the joint
     /// breaks and adds nothing; that answer must be the same from both ends.

@@ -6,7 +6,7 @@ pub(crate) mod trace;
 
 use bevy::{ecs::component::Mutable, prelude::*, reflect::GetTypeRegistration};
 
-pub use around::{Around, Link, Neighbour, Reaction, Surroundings};
+pub use around::{Around, Link, Neighbour, Reaction, Span, Surroundings};
 pub use registry::ForceAppExt;
 
 use crate::math::{Lanes, Mask, Num, Operand, Terms, Vector, VectorOperand};

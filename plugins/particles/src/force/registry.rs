@@ -113,7 +113,11 @@ fn trace<const IS_3D: bool>(
     step: Step,
 ) -> bool {
     let (recorder, mut me) = (tracer.0, tracer.body(step));
-    let first_loop = recorder.borrow().trace.loops.len();
+    let counts = || {
+        let trace = &recorder.borrow().trace;
+        (trace.loops.len(), trace.hits.len())
+    };
+    let counts_before = counts();
     let has_effect = match stage {
         Stage::Measure | Stage::Survey => {
             let (blank, mut notes) = (me.notes, me.notes);
@@ -155,5 +159,5 @@ fn trace<const IS_3D: bool>(
             ids_of(state(&me)) != before
         }
     };
-    has_effect || recorder.borrow().trace.loops.len() > first_loop
+    has_effect || counts() != counts_before
 }

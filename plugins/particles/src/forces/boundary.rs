@@ -105,7 +105,7 @@ impl Force for Boundary {
     }
 
     #[inline(always)]
-    fn correct<L: Lanes>(&self, me: &mut Body<L>, _: &mut impl Surroundings<L>) {
+    fn correct<L: Lanes>(&self, me: &mut Body<L>, scene: &mut impl Surroundings<L>) {
         let (offset, half, size) = (
             me.position - self.centre,
             me.vector(self.size / 2.0),
@@ -140,6 +140,7 @@ impl Force for Boundary {
                         blow + sliding.clamp_length(blow.length() * self.friction)
                     },
                 );
+                scene.report_hit(Struck::Boundary, me.position, me.velocity - velocity);
             }
             BoundaryMode::Wrap => {
                 let laps = (offset.scaled(self.size.recip()) + Vec3::splat(0.5)).map(Num::floor);

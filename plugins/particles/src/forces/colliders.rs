@@ -1,9 +1,12 @@
 use bevy::prelude::*;
 
-use super::rebound;
-use crate::{ParticleImpulse, Reaction, authoring::*};
+use super::{Boundary, BoundaryMode, rebound};
+use crate::{Dimensions, ParticleImpulse, ParticleSystem, Reaction, authoring::*};
 
-/// Makes a system's particles bounce off every [`ParticleCollider`] in the world.
+type Row = [f32; 21];
+
+/// Makes a system's particles bounce off every [`ParticleCollider`] in the world, and with the
+/// feature `rapier`, off Rapier's colliders.
 #[derive(Component, Reflect, Debug, Clone, PartialEq)]
 #[reflect(Component, Default)]
 pub struct Colliders {
@@ -16,7 +19,7 @@ pub struct Colliders {
     #[reflect(@Limits(0.0, 10.0))]
     pub friction: f32,
     #[reflect(ignore)]
-    rows: Vec<(Entity, [f32; 17])>,
+    rows: Vec<(Entity, Row)>,
 }
 
 impl Default for Colliders {
@@ -30,8 +33,8 @@ impl Default for Colliders {
     }
 }
 
-/// A solid shape at this entity's place: a box with rounded edges, which can also be a ball or a
-/// capsule. Scale is ignored, as is a collider with a number that is not finite.
+/// A solid shape at this entity's place: a box with rounded edges, which can also be a ball, a
+/// capsule or a cylinder. Scale is ignored, as is a collider with a number that is not finite.
 ///
 /// The blows that it takes add up in its [`ParticleImpulse`].
 #[derive(Component, Reflect, Debug, Default, Clone, Copy, PartialEq)]
@@ -42,6 +45,8 @@ pub struct ParticleCollider {
     pub half_size: Vec3,
     /// How far the surface stands off that box.
     pub rounding: f32,
+    /// Whether the box is turned on a lathe about its Y axis, with `half_size.x` as the radius.
+    pub is_cylinder: bool,
     /// The velocity that particles feel it to have.
     pub velocity: Vec3,
     /// The same for its turning, in radians a second about an axis.
@@ -81,8 +86,68 @@ impl From<Capsule3d> for ParticleCollider {
     }
 }
 
-pub(super) fn gather(
-    mut systems: Query<&mut Colliders>,
+impl From<Cylinder> for ParticleCollider {
+    fn from(
+        Cylinder {
+            radius,
+            half_height,
+        }: Cylinder,
+    ) -> Self {
+        Self {
+            half_size: Vec3::new(radius, half_height, radius),
+            is_cylinder: true,
+            ..default()
+        }
+    }
+}
+
+/// One shape of a body.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    pub entity: Entity,
+    pub shape: ParticleCollider,
+    pub centre: Vec3,
+    pub rotation: Quat,
+    /// The point that has the shape's velocity, and about which blows are measured.
+    pub pivot: Vec3,
+}
+
+impl Placed {
+    fn row(&self) -> Option<Row> {
+        let ParticleCollider {
+            half_size,
+            rounding,
+            is_cylinder,
+            velocity,
+            spin,
+        } = self.shape;
+        let vectors = [
+            self.centre,
+            half_size.abs(),
+            velocity,
+            spin,
+            self.pivot,
+            self.rotation.xyz(),
+            Vec3::new(self.rotation.w, rounding, is_cylinder.into()),
+        ];
+        let row: Row = bytemuck::cast(vectors.map(|it| it.to_array()));
+        row.iter().all(|it| it.is_finite()).then_some(row)
+    }
+
+    /// Whether it may touch what stays within `boundary`.
+    fn is_near(&self, boundary: &Boundary, is_3d: bool) -> bool {
+        let gap = ((self.centre - boundary.centre).abs() - boundary.size / 2.0).max(Vec3::ZERO);
+        let gap = if is_3d { gap } else { gap.with_z(0.0) };
+        gap.length() <= self.shape.half_size.length() + self.shape.rounding
+    }
+}
+
+/// Shapes for the next step that a physics engine has added.
+#[derive(Resource, Default)]
+pub(crate) struct EngineShapes(pub Vec<Placed>);
+
+pub(crate) fn gather(
+    mut systems: Query<(&mut Colliders, &ParticleSystem, Option<&Boundary>)>,
     colliders: Query<(
         Entity,
         &ParticleCollider,
@@ -90,37 +155,34 @@ pub(super) fn gather(
         &GlobalTransform,
         Has<ChildOf>,
     )>,
+    mut shapes: ResMut<EngineShapes>,
 ) {
-    let rows = colliders
+    let own = colliders
         .iter()
-        .filter_map(|(entity, shape, own, global, is_child)| {
+        .map(|(entity, &shape, own, global, is_child)| {
             // A global transform is a frame old, and is never made at all under `MinimalPlugins`.
             let place = if is_child {
                 global.compute_transform()
             } else {
                 *own
             };
-            let vectors = [
-                place.translation,
-                shape.half_size.abs(),
-                shape.velocity,
-                shape.spin,
-            ];
-            let numbers = (vectors.into_iter().flat_map(|it| it.to_array()))
-                .chain(place.rotation.to_array())
-                .chain([shape.rounding]);
-            Some((
+            Placed {
                 entity,
-                numbers
-                    .filter(|it| it.is_finite())
-                    .collect::<Vec<_>>()
-                    .try_into()
-                    .ok()?,
-            ))
+                shape,
+                centre: place.translation,
+                rotation: place.rotation,
+                pivot: place.translation,
+            }
         });
-    let rows: Vec<_> = rows.collect();
-    for mut system in &mut systems {
-        system.bypass_change_detection().rows.clone_from(&rows);
+    let all: Vec<_> = own.chain(shapes.0.drain(..)).collect();
+    for (mut force, system, boundary) in &mut systems {
+        let is_3d = system.dimensions == Dimensions::Three;
+        let walls = boundary.filter(|it| it.enabled && it.mode == BoundaryMode::Bounce);
+        let near = all
+            .iter()
+            .filter(|it| walls.is_none_or(|walls| it.is_near(walls, is_3d)));
+        force.bypass_change_detection().rows =
+            near.filter_map(|it| Some((it.entity, it.row()?))).collect();
     }
 }
 
@@ -144,13 +206,26 @@ impl Force for Colliders {
             #[inline(always)]
             |row| {
                 let vector = inlined!(|at: usize| Vector::new(row[at], row[at + 1], row[at + 2]));
-                let (half, axis, real) = (vector(3), vector(12), row[15]);
-                let mut arm = me.position - vector(0);
-                arm.z = if L::IS_3D { arm.z } else { me.num(0.0) };
-                let local = turn(arm, -axis, real);
+                let (half, axis, real) = (vector(3), vector(15), row[18]);
+                let from = inlined!(|point: Vector<L>| {
+                    let offset = me.position - point;
+                    Vector {
+                        z: if L::IS_3D { offset.z } else { me.num(0.0) },
+                        ..offset
+                    }
+                });
+                let (local, arm) = (turn(from(vector(0)), -axis, real), from(vector(12)));
 
                 // Outside the box, away from its nearest point; inside, through its nearest face.
-                let past = local.map(Num::abs) - half;
+                let mut past = local.map(Num::abs) - half;
+                let (is_cylinder, radial) = (
+                    row[20].gt(0.0),
+                    (local.x.squared() + local.z.squared()).positive().sqrt(),
+                );
+                if L::IS_3D {
+                    past.x = is_cylinder.select(radial - half.x, past.x);
+                    past.z = is_cylinder.select(-1e30, past.z);
+                }
                 let nearest = if L::IS_3D {
                     past.x.max(past.y).max(past.z)
                 } else {
@@ -165,7 +240,13 @@ impl Force for Colliders {
                     |it| it.lt(nearest).select(0.0, 1.0),
                 );
                 let mut outwards = nearest.gt(0.0).choose(outside, face).direction();
-                outwards.z = if L::IS_3D { outwards.z } else { me.num(0.0) };
+                if L::IS_3D {
+                    let round = outwards.x / radial;
+                    outwards.x = is_cylinder.select(round * local.x.abs(), outwards.x);
+                    outwards.z = is_cylinder.select(round * local.z.abs(), outwards.z);
+                } else {
+                    outwards.z = me.num(0.0);
+                }
                 let normal = turn(
                     outwards.zip(
                         local,
@@ -175,7 +256,7 @@ impl Force for Colliders {
                     axis,
                     real,
                 );
-                let depth = row[16] + me.size - outside.length() - nearest.min(0.0);
+                let depth = row[19] + me.size - outside.length() - nearest.min(0.0);
 
                 let relative = me.velocity - vector(6) - vector(9).cross(arm);
                 let kick = rebound(relative, normal, self.restitution, self.friction) - relative;
@@ -185,6 +266,7 @@ impl Force for Colliders {
                     (normal * depth, kick),
                     Reaction {
                         touches,
+                        position: me.position + normal * depth,
                         impulse,
                         angular_impulse: arm.cross(impulse),
                     },

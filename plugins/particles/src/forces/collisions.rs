@@ -1,9 +1,9 @@
 use bevy::prelude::*;
 
-use crate::{Neighbour, authoring::*};
+use crate::authoring::*;
 
 /// Particles this near to touching are counted as contacts.
-const NEARLY: f32 = 1.02;
+pub(super) const NEARLY: f32 = 1.02;
 /// A particle's contacts share out this much of a full correction. Past 4/3 a pile would shake.
 const RELAXATION: f32 = 1.3;
 /// Overlap is not turned into more speed than this many times the two radii a second.
@@ -36,28 +36,42 @@ impl Default for Collisions {
     }
 }
 
-impl Collisions {
-    /// The change of position and of velocity that one overlap calls for.
-    #[inline(always)]
-    fn contact<L: Lanes>(&self, me: &Body<L>, other: &Neighbour<L>) -> (Vector<L>, Vector<L>) {
-        let (normal, span) = (other.direction(), me.size + other.size);
-        let overlap = span - other.distance();
-        // The same from both sides, which is what conserves momentum.
-        let weight = me.notes[0].min(other.notes[0]);
-        let relative = me.velocity - other.velocity;
-        let parting = relative.dot(normal);
+/// Two things that overlap, as seen from the first.
+pub(super) struct Contact<L: Lanes> {
+    pub normal: Vector<L>,
+    pub overlap: Num<L>,
+    /// The sum of the two radii.
+    pub span: Num<L>,
+    /// The first's velocity less the second's.
+    pub relative: Vector<L>,
+    /// The least [`Self::weight`] among them. Being the same from both sides, it conserves momentum.
+    pub weight: Num<L>,
+}
 
-        let bounce = -parting * (1.0 + self.restitution);
-        let support = (overlap * me.step.dt.recip())
+impl<L: Lanes> Contact<L> {
+    /// The part of a full correction that each of a particle's `contacts` gets.
+    #[inline(always)]
+    pub fn weight(contacts: Num<L>) -> Num<L> {
+        // Two contacts can lie in line. Further ones push other ways, and so add less.
+        let load = contacts.clamp(1.0, 2.0)
+            + (contacts - 2.0).max(0.0) * if L::IS_3D { 0.3 } else { 0.45 };
+        (RELAXATION / load).min(1.0)
+    }
+
+    /// The change of position and of velocity that it calls for, before the two share it out.
+    #[inline(always)]
+    pub fn resolve(&self, dt: f32, restitution: f32, friction: f32) -> (Vector<L>, Vector<L>) {
+        let parting = self.relative.dot(self.normal);
+        let bounce = -parting * (1.0 + restitution);
+        let support = (self.overlap * dt.recip())
             .max(-parting)
-            .min(span * MAX_PARTING - parting);
-        let blow = weight.lt(1.0).select(support, bounce).max(0.0);
-        let mut kick = normal * blow;
-        if self.friction > 0.0 {
-            kick -= (relative - normal * parting).clamp_length(blow * self.friction) * 0.5;
+            .min(self.span * MAX_PARTING - parting);
+        let blow = self.weight.lt(1.0).select(support, bounce).max(0.0);
+        let mut kick = self.normal * blow;
+        if friction > 0.0 {
+            kick -= (self.relative - self.normal * parting).clamp_length(blow * friction) * 0.5;
         }
-        let part = weight * other.share(me.mass);
-        (normal * (overlap * part), kick * part)
+        (self.normal * self.overlap, kick)
     }
 }
 
@@ -68,25 +82,13 @@ impl Force for Collisions {
 
     #[inline(always)]
     fn survey<L: Lanes>(&self, me: &Body<L>, around: &mut impl Around<L>, notes: &mut Notes<L>) {
-        let (contacts, twins) = around.sum(
-            2.0 * me.step.largest_size * NEARLY,
+        let (one, point) = (me.num(1.0), me.num(0.0).positive());
+        let (contacts, twins) = around.sum_touching(
+            NEARLY,
             #[inline(always)]
-            |other| {
-                let count_within = inlined!(|distance: Num<L>| other
-                    .distance_squared
-                    .lt(distance.squared().positive())
-                    .select(1.0, 0.0));
-                (
-                    count_within((me.size + other.size) * NEARLY),
-                    count_within(me.num(0.0)),
-                )
-            },
+            |other| (one, other.distance_squared.lt(point).keep(one)),
         );
-        notes[1] = twins;
-        // Two contacts can lie in line. Further ones push other ways, and so add less.
-        let load = contacts.clamp(1.0, 2.0)
-            + (contacts - 2.0).max(0.0) * if L::IS_3D { 0.3 } else { 0.45 };
-        notes[0] = (RELAXATION / load).min(1.0);
+        (notes[0], notes[1]) = (Contact::weight(contacts), twins);
     }
 
     #[inline(always)]
@@ -96,15 +98,21 @@ impl Force for Collisions {
         around: &mut impl Around<L>,
         change: &mut Change<L>,
     ) {
-        let (shift, kick) = around.sum(
-            2.0 * me.step.largest_size,
+        let (shift, kick) = around.sum_touching(
+            1.0,
             #[inline(always)]
             |other| {
-                let touches = other.distance_squared.lt((me.size + other.size).squared());
-                touches.then(
-                    #[inline(always)]
-                    || self.contact(me, other),
-                )
+                let span = me.size + other.size;
+                let contact = Contact {
+                    normal: other.direction(),
+                    overlap: span - other.distance(),
+                    span,
+                    relative: me.velocity - other.velocity,
+                    weight: me.notes[0].min(other.notes[0]),
+                };
+                let (shift, kick) = contact.resolve(me.step.dt, self.restitution, self.friction);
+                let part = contact.weight * other.share(me.mass);
+                (shift * part, kick * part)
             },
         );
         // Particles at one point have no direction in which to part.
@@ -112,6 +120,7 @@ impl Force for Collisions {
             #[inline(always)]
             || around.jitter(0) * (me.size / me.step.iterations as f32),
         );
+        around.report_hit(Struck::Particle, me.position + shift, kick);
         change.position += shift + escape;
         change.velocity += kick;
     }

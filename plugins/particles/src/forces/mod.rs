@@ -4,11 +4,12 @@
 
 mod attractors;
 mod boundary;
-mod colliders;
+pub(crate) mod colliders;
 mod collisions;
 mod environment;
 mod flock;
 mod fluid;
+mod joint_collisions;
 mod joints;
 mod sensors;
 mod terrain;
@@ -22,6 +23,7 @@ pub use collisions::Collisions;
 pub use environment::{Environment, Gravity};
 pub use flock::Flock;
 pub use fluid::{Fluid, FluidMethod};
+pub use joint_collisions::JointCollisions;
 pub use joints::{Grab, Joints};
 pub use sensors::{Scent, Sensors};
 pub use terrain::Terrain;
@@ -30,7 +32,8 @@ use crate::{ParticleSystems, authoring::*};
 
 pub(crate) fn plugin(app: &mut App) {
     let gather = (attractors::gather, colliders::gather);
-    app.add_force::<Attractors>("particles.attractors")
+    app.init_resource::<colliders::EngineShapes>()
+        .add_force::<Attractors>("particles.attractors")
         .add_force::<Boundary>("particles.boundary")
         .add_force::<Colliders>("particles.colliders")
         .add_force::<Collisions>("particles.collisions")
@@ -38,6 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_force::<Flock>("particles.flock")
         .add_force::<Fluid>("particles.fluid")
         .add_force::<Grab>("particles.grab")
+        .add_force::<JointCollisions>("particles.joint_collisions")
         .add_force::<Joints>("particles.joints")
         .add_force::<Sensors>("particles.sensors")
         .add_force::<Terrain>("particles.terrain")

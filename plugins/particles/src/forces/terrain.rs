@@ -41,7 +41,7 @@ impl Force for Terrain {
     #[inline(always)]
     fn correct<L: Lanes>(&self, me: &mut Body<L>, scene: &mut impl Surroundings<L>) {
         let (goal, radius) = (me.position, me.size.clamp(0.001, 0.49));
-        let mut at = scene.start();
+        let (mut at, velocity) = (scene.start(), me.velocity);
         // One that is buried rises.
         let is_buried = scene.is_solid(at);
         let (zero, one) = (me.num(0.0), me.num(1.0));
@@ -65,6 +65,11 @@ impl Force for Terrain {
                 self.friction,
             );
         }
+        scene.report_hit(
+            Struck::Terrain,
+            at,
+            (!is_buried).keep(me.velocity - velocity),
+        );
         me.position = is_buried.choose(scene.start() + Vec3::Y * (4.0 * me.step.dt), at);
         me.velocity = (!is_buried).keep(me.velocity);
     }

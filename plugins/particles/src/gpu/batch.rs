@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::{prelude::*, render::render_resource::Buffer};
 
 use super::{graph::Link, job::Job, program::Kernel};
-use crate::store::Question;
+use crate::{Struck, store::Question};
 
 /// Every GPU takes uniforms at multiples of this.
 const JOB_ALIGNMENT: usize = 256;
@@ -33,7 +33,9 @@ impl Part {
 pub(super) enum Route {
     /// Deaths and broken joints, as of an epoch.
     Reaped(u32),
-    Tallies(Vec<Entity>),
+    Tallies(Vec<(Entity, f32)>),
+    /// What each tally is for and what else can be struck, as of an epoch.
+    Hits([Vec<Struck>; 2], u32),
     /// A report of the `find` kernel.
     Found(Question, u32),
     /// Every slot, for a question or else for the next runtime.

@@ -13,14 +13,17 @@ use bevy::{
 
 use super::{batch::Batch, job::Job};
 use crate::{
-    ParticleFault,
-    plan::MAX_TALLIES,
+    HitReports, ParticleFault,
+    plan::{MAX_TALLIES, Tally},
     solids::Solids,
     store::{JointTable, NONE},
     trails::TrailPlan,
 };
 
 pub(super) const JOINT_WORDS: u32 = 8;
+pub(super) const TALLY_WORDS: u32 = size_of::<Tally>() as u32 / 4;
+/// An index, what was struck, a position and a kick.
+pub(super) const HIT_WORDS: u32 = 8;
 
 /// A zeroed buffer.
 pub(crate) fn allocate(device: &RenderDevice, words: u64) -> Result<Buffer, ParticleFault> {
@@ -107,8 +110,12 @@ impl Buffers {
         })
     }
 
+    pub fn hits_at(capacity: u32) -> u32 {
+        capacity * 2 + MAX_TALLIES as u32 * TALLY_WORDS
+    }
+
     pub fn counts_at(capacity: u32) -> u32 {
-        (capacity * 2 + MAX_TALLIES as u32 * 6).next_multiple_of(4)
+        (Self::hits_at(capacity) + 1 + HitReports::MAX * HIT_WORDS).next_multiple_of(4)
     }
 
     pub fn words_needed(capacity: u32) -> u64 {

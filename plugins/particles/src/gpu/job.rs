@@ -2,7 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{grid::Grid, plan::MAX_VALUES, solids::Solids, store::NONE, trails::TrailPlan};
+use crate::{
+    Domain,
+    grid::Grid,
+    plan::{MAX_VALUES, Plan},
+    solids::Solids,
+    store::{MAX_GIANTS, NONE},
+    trails::TrailPlan,
+};
 
 /// The bytes that a job takes, with its values.
 pub(super) const JOB_BYTES: usize = size_of::<Job>() + MAX_VALUES * 4;
@@ -35,6 +42,13 @@ pub(super) struct Job {
     pub counts_at: u32,
     pub anchors_at: u32,
     pub lists_at: u32,
+    pub least_kick: f32,
+    pub most_hits: u32,
+    pub giant_scale: f32,
+    pub ordinary_size: f32,
+    pub giants: [u32; MAX_GIANTS],
+    pub giant_count: u32,
+    pub padding: [u32; 3],
 }
 
 impl Job {
@@ -55,6 +69,21 @@ impl Job {
     /// With those for the dead, in whole tiles.
     pub fn padded_cells(cells: u32) -> u32 {
         (cells + DEAD_CELLS).next_multiple_of(TILE)
+    }
+
+    pub fn set_plan(&mut self, plan: &Plan) {
+        let giants = &plan.extents.giants;
+        self.giants[..giants.len()].copy_from_slice(giants);
+        (self.giant_count, self.ordinary_size) = (giants.len() as u32, plan.extents.ordinary_size);
+        (self.least_kick, self.most_hits) =
+            plan.hits.map_or((0.0, 0), |it| (it.least_kick, it.most));
+        self.crowd_limit = plan.crowd_limit;
+        if let Some(Domain {
+            wraps: true, size, ..
+        }) = plan.step.domain
+        {
+            self.period = size.with_z(if plan.is_3d { size.z } else { 0.0 }).into();
+        }
     }
 
     pub fn set_grid(&mut self, grid: &Grid) {

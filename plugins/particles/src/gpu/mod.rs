@@ -39,7 +39,8 @@ use crate::{
     ParticleFault, ParticleStatus, ParticleSystem, Particles,
     engine::{Engine, RuntimeSystems, count_step, next_seed},
     force::registry::ForceKinds,
-    plan::Plan,
+    hits::Blow,
+    plan::{MAX_TALLIES, Plan, read_tally},
     solids::Solids,
     store::Motion,
     trails::TrailPlan,
@@ -229,7 +230,9 @@ fn step(
                     .collect();
                 if gpu.count > 0 {
                     workshop.submit(&mut gpu, |gpu, tools, batch| {
-                        gpu.step(tools, batch, plan, &shaders, &seeds)
+                        gpu.step(tools, batch, plan, &shaders, &seeds)?;
+                        gpu.read_blows(batch, plan, particles.epoch);
+                        Ok(())
                     })?;
                 }
                 count_step(plan, &mut particles, &mut status);
@@ -323,11 +326,23 @@ fn follow(route: Route, words: &[u32], particles: &mut Particles, engine: &mut E
                 gpu.may_have_losses |= words[0] as usize > words.len() / 2;
             }
         }
-        Route::Tallies(entities) => {
-            let tallies = bytemuck::cast_slice::<_, [[f32; 3]; 2]>(words)
-                .iter()
-                .map(|it| it.map(Vec3::from));
-            engine.impulses.extend(entities.into_iter().zip(tallies));
+        Route::Tallies(owners) => {
+            let tallies = owners.into_iter().zip(bytemuck::cast_slice(words));
+            engine
+                .impulses
+                .extend(tallies.map(|(owner, &tally)| read_tally(owner, tally)));
+        }
+        Route::Hits(struck, epoch) => {
+            let blows = entries(buffers::HIT_WORDS as usize).map(|entry| {
+                let (number, vectors) = (entry[1] as usize, bytemuck::cast_slice(&entry[2..]));
+                Blow {
+                    index: entry[0],
+                    struck: struck[number / MAX_TALLIES][number % MAX_TALLIES],
+                    position: Vec3::from_slice(vectors),
+                    kick: Vec3::from_slice(&vectors[3..]),
+                }
+            });
+            particles.note_blows(blows.collect(), epoch);
         }
         Route::Found(question, epoch) => {
             let found = entries(9).map(|entry| (entry[0], bytemuck::cast_slice(&entry[1..])[0]));

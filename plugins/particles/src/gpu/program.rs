@@ -7,10 +7,12 @@ use bevy::{platform::collections::HashMap, prelude::*, shader::ShaderDefVal};
 use crate::force::trace::{Id, Loop, Node, Over, Trace};
 
 const COMMON: &str = include_str!("shaders/common.wgsl");
-const FORCES: [&str; 3] = [
+const FORCES: [&str; 5] = [
     COMMON,
     include_str!("shaders/scene.wgsl"),
     include_str!("shaders/search.wgsl"),
+    include_str!("shaders/giants.wgsl"),
+    include_str!("shaders/spans.wgsl"),
 ];
 const FIXED: [&str; 5] = [
     COMMON,
@@ -82,7 +84,7 @@ impl<'a> Writer<'a> {
         let mut live = vec![false; trace.nodes.len()];
         let with_effects = trace.loops.iter().filter(|it| it.has_effects());
         let mut wanted: Vec<Id> = with_effects.flat_map(Loop::controls).collect();
-        wanted.extend(&trace.results);
+        wanted.extend(trace.results.iter().chain(trace.hits.iter().flatten()));
         while let Some(id) = wanted.pop() {
             if !std::mem::replace(&mut live[id as usize], true) {
                 let node = &trace.nodes[id as usize];
@@ -140,7 +142,7 @@ impl<'a> Writer<'a> {
                 .filter(|(_, it)| it.wave == wave)
             {
                 if source.has_effects() || !self.sums(source).is_empty() {
-                    *(if source.over == Over::Neighbours {
+                    *(if source.over.searches() {
                         &mut fused
                     } else {
                         &mut compute
@@ -151,6 +153,15 @@ impl<'a> Writer<'a> {
                 writeln!(visit, "if wave == {wave}u {{\n{fused}}}").ok();
                 writeln!(compute, "search({wave}u);").ok();
             }
+        }
+        for hit in &self.trace.hits {
+            writeln!(
+                compute,
+                "report_hit(MAX_TALLIES + u32(v{}), {});",
+                hit[0],
+                vectors(&hit[1..])
+            )
+            .ok();
         }
         match self.trace.results[..] {
             [x, y, z, along_x, along_y, along_z, mass] if !takes_notes => {
@@ -182,19 +193,30 @@ impl<'a> Writer<'a> {
         match source.over {
             Over::Neighbours => format!("{body}if {condition} {{\n{sums}}}\n"),
             Over::Joints => format!(
-                "for (var joint = first_joint(); joint != NONE; joint = next_joint(joint)) {{\n\
+                "for (var joint = first_joint(own_id()); joint != NONE; joint = next_joint(joint, own_id())) {{\n\
                  let other = joined_by(joint);\n\
                  if other.mass == 0.0 {{ continue; }}\n\
                  {body}if {condition} {{ break_joint(joint); }} else {{\n{sums}}}\n}}\n"
+            ),
+            Over::Spans(gap) => format!(
+                "for (var theirs = LONE; theirs != NONE; theirs = span_after(other, theirs)) {{\n\
+                 let other_end = span_end(other, theirs);\n\
+                 if !is_met_from(other, other_end) {{ continue; }}\n\
+                 let myself = neighbour_in(me.slot);\n\
+                 for (var mine = LONE; mine != NONE; mine = span_after(myself, mine)) {{\n\
+                 let my_end = span_end(myself, mine);\n\
+                 if !may_touch(my_end, other, other_end, v{gap}) {{ continue; }}\n\
+                 {body}if {condition} && !is_kin(me.slot, other, other_end) \
+                 && !is_kin(my_end.slot, other, other_end) {{\n{sums}}}\n}}\n}}\n"
             ),
             Over::Rows {
                 width,
                 table: [start, rows, first_tally],
             } => {
-                let tallies = source.reaction.iter().enumerate();
-                let tallies: String = tallies
-                    .map(|(part, id)| format!("tally(u32(v{first_tally}) + at, {part}u, v{id});\n"))
-                    .collect();
+                let tallies = match source.reaction.as_slice() {
+                    [] => String::new(),
+                    parts => format!("react(u32(v{first_tally}) + at, {});\n", vectors(parts)),
+                };
                 format!(
                     "for (var at = 0u; at < u32(v{rows}); at++) {{\n\
                      let row = job.rows_at + u32(v{start}) + at * {width}u;\n\
@@ -213,13 +235,25 @@ impl Loop {
     /// What it needs besides its terms.
     fn controls(&self) -> impl Iterator<Item = Id> {
         let table = match self.over {
-            Over::Rows { table, .. } => Some(table),
-            Over::Neighbours | Over::Joints => None,
+            Over::Rows { table, .. } => table.to_vec(),
+            Over::Spans(gap) => vec![gap],
+            Over::Neighbours | Over::Joints => Vec::new(),
         };
-        (table.into_iter().flatten())
+        table
+            .into_iter()
             .chain(self.condition)
             .chain(self.reaction.iter().copied())
     }
+}
+
+/// Arguments, of three parts each.
+fn vectors(parts: &[Id]) -> String {
+    let each = parts
+        .as_chunks()
+        .0
+        .iter()
+        .map(|[x, y, z]| format!("vec3(v{x}, v{y}, v{z})"));
+    each.collect::<Vec<_>>().join(", ")
 }
 
 fn expression(node: &Node) -> String {
@@ -243,7 +277,8 @@ mod tests {
                 &default::<ParticleSystem>(),
                 vec![Arc::new(flock), Arc::new(Fluid::default())],
                 0.01,
-                1.0,
+                default(),
+                None,
             );
             Writer::new(&plan.unwrap().passes[1].trace).write(false)
         });

@@ -1,15 +1,14 @@
 //! The batches that bring something back from a system on the GPU.
 
-use bevy::prelude::*;
-
 use super::{
     batch::{Batch, Command, Part, Route},
-    buffers::{Buffers, allocate},
+    buffers::{Buffers, HIT_WORDS, TALLY_WORDS, allocate},
     job::Job,
     runtime::{Runtime, Tools},
 };
 use crate::{
-    ParticleFault, Region,
+    ParticleFault, Region, Struck,
+    plan::Plan,
     store::{NONE, Question},
 };
 
@@ -17,18 +16,34 @@ use crate::{
 const MAX_REAPED: u64 = 1 << 14;
 
 impl Runtime {
-    pub(super) fn read_tallies(&self, batch: &mut Batch, entities: &[Entity]) {
-        if !entities.is_empty() {
-            let part = Part::words(
-                &self.buffers.words,
+    /// Reads what a step's particles did to bodies and what they struck, and clears both.
+    pub(super) fn read_blows(&self, batch: &mut Batch, plan: &Plan, epoch: u32) {
+        let mut take = |first: u32, words: u32, route: Route| {
+            let part = Part::words(&self.buffers.words, first, words);
+            batch.commands.extend([
+                Command::Read {
+                    parts: vec![part.clone()],
+                    route,
+                },
+                Command::Clear(part),
+            ]);
+        };
+        let (tallies, struck) = (&plan.needs.tallies, &plan.needs.struck);
+        if !tallies.is_empty() {
+            take(
                 self.capacity() * 2,
-                entities.len() as u32 * 6,
+                tallies.len() as u32 * TALLY_WORDS,
+                Route::Tallies(tallies.clone()),
             );
-            batch.commands.push(Command::Read {
-                parts: vec![part.clone()],
-                route: Route::Tallies(entities.to_vec()),
-            });
-            batch.commands.push(Command::Clear(part));
+        }
+        if let Some(reports) = plan.hits {
+            let bodies = tallies.iter().map(|it| Struck::Body(it.0)).collect();
+            let route = Route::Hits([bodies, struck.clone()], epoch);
+            take(
+                Buffers::hits_at(self.capacity()),
+                1 + reports.most * HIT_WORDS,
+                route,
+            );
         }
     }
 

@@ -242,13 +242,8 @@ impl Runtime {
             )?;
         }
         batch.write(&self.buffers.tables, job.rows_at, &plan.needs.rows);
-        (job.crowd_limit, job.lists_at) = (plan.crowd_limit, least * self.capacity());
-        if let Some(domain) = plan.step.domain.filter(|it| it.wraps) {
-            job.period = domain
-                .size
-                .with_z(if plan.is_3d { domain.size.z } else { 0.0 })
-                .into();
-        }
+        job.set_plan(plan);
+        job.lists_at = least * self.capacity();
 
         let grids = plan.phases.iter().map(|phase| {
             let cells = Job::max_cells(self.count);
@@ -257,7 +252,7 @@ impl Runtime {
         let grids: Vec<_> = grids.collect();
         for &seed in seeds {
             for (number, (phase, grid)) in plan.phases.iter().zip(&grids).enumerate() {
-                job.seed = seed;
+                (job.seed, job.giant_scale) = (seed, phase.giant_scale);
                 job.anchors_at = if number == 1 && grid.is_some() {
                     (least - ANCHOR_STRIPS) * self.capacity()
                 } else {
@@ -268,7 +263,7 @@ impl Runtime {
                 if grid.is_some() {
                     self.sort(tools, batch, at, job.cell_count);
                 }
-                if plan.needs.joints {
+                if plan.needs.joints || phase.giant_scale > 0.0 {
                     self.refresh_slots(tools, batch);
                 }
                 self.run_passes(
@@ -291,7 +286,7 @@ impl Runtime {
             }
         }
         self.leave_trails(tools, batch, job.seed);
-        self.read_tallies(batch, &plan.needs.tallies);
+
         self.may_have_losses |= plan.needs.kills || plan.needs.joints;
         Ok(())
     }
@@ -325,6 +320,7 @@ impl Runtime {
             let flags = [
                 ("IS_3D", plan.is_3d),
                 ("WRAPS", plan.step.domain.is_some_and(|it| it.wraps)),
+                ("HAS_GIANTS", phase.giant_scale > 0.0 && searches(pass)),
                 ("IN_PLACE", in_place),
                 ("COPIES_THE_DEAD", moves && !in_place),
                 ("HAS_MOVED", has_moved && searches(pass)),
@@ -392,15 +388,12 @@ impl Runtime {
 }
 
 fn searches(pass: &Pass) -> bool {
-    pass.trace
-        .loops
-        .iter()
-        .any(|it| it.over == Over::Neighbours)
+    pass.trace.loops.iter().any(|it| it.over.searches())
 }
 
 fn reads_others(pass: &Pass) -> bool {
     pass.trace
         .loops
         .iter()
-        .any(|it| matches!(it.over, Over::Neighbours | Over::Joints))
+        .any(|it| !matches!(it.over, Over::Rows { .. }))
 }

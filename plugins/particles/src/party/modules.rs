@@ -37,7 +37,7 @@ impl Translation<'_, '_> {
             system.word("dimensions", "Two");
             system.set("iterations", (iterations as u32).clamp(1, 128));
         }
-        let parts: [(_, _, fn(&mut Module) -> Outcome); 10] = [
+        let parts: [(_, _, fn(&mut Module) -> Outcome); 11] = [
             ("environment", "environment", environment),
             ("boundary", "boundary", boundary),
             ("collisions", "collisions", |it| {
@@ -48,6 +48,7 @@ impl Translation<'_, '_> {
             ("sensors", "sensors", sensors),
             ("interaction", "attractors", interaction),
             ("joints", "joints", joints),
+            ("joints", "joint_collisions", joint_collisions),
             ("trails", "trails", trails),
             ("particles", "look", look),
         ];
@@ -255,17 +256,43 @@ fn interaction(module: &mut Module) -> Outcome {
 }
 
 fn joints(module: &mut Module) -> Outcome {
-    for switch in ["enableParticleCollisions", "enableJointCollisions"] {
-        if module.json.get(switch).flag()? == Some(true) {
-            module.all.import.skipped.push(format!("joints.{switch}"));
-        }
-    }
     let joints = module
         .pairs()?
         .into_iter()
         .map(|(a, b, length)| (a, b, Joint::rigid(length)));
     module.all.import.preset.joints.extend(joints);
     module.copy(&[("momentum", 0.7, "momentum")])
+}
+
+fn joint_collisions(module: &mut Module) -> Outcome {
+    for (input, field) in [
+        ("enableParticleCollisions", "particles"),
+        ("enableJointCollisions", "joints"),
+    ] {
+        if let Some(is_on) = module
+            .json
+            .get(input)
+            .flag()?
+            .or(module.all.is_session.then_some(false))
+        {
+            module.set(field, is_on);
+        }
+    }
+    // party looks at points along a particle's path instead.
+    let steps = module.number("steps", 1.0)?;
+    if steps > 1.0
+        && module.is_on()? != Some(false)
+        && module.json.get("enableParticleCollisions").flag()? == Some(true)
+    {
+        module
+            .all
+            .module("", "system")
+            .set("substeps", (steps as u32).min(8));
+    }
+    module.copy(&[
+        ("restitution", 0.9, "restitution"),
+        ("friction", 0.01, "friction"),
+    ])
 }
 
 fn lines(module: &mut Module) -> Outcome {

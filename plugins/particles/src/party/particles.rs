@@ -1,9 +1,10 @@
 //! A session's particles: those that it stores, or else the settings that spawn them.
 
-use bevy::prelude::*;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use bevy::{image::ImageType, prelude::*};
 
 use super::{PartyError, PartyImport, json::Json};
-use crate::{Heading, Joint, Particle, Shape, Spawner};
+use crate::{Heading, Lettering, Particle, Shape, Spawner, Typeface};
 
 /// party's fluid ignores mass in places where ours does not, so its numbers are scaled by this.
 pub(super) fn typical_mass(root: &Json) -> Result<f32, PartyError> {
@@ -76,12 +77,13 @@ fn spawn(init: &Json, import: &mut PartyImport) -> Result<(), PartyError> {
     let kind = init.get("shape").choice(&[
         "grid", "random", "circle", "donut", "square", "text", "image",
     ])?;
+    let grid = Shape::Grid {
+        columns,
+        rows: columns,
+        spacing,
+    };
     let shape = match kind.unwrap_or(0) {
-        0 => Shape::Grid {
-            columns,
-            rows: columns,
-            spacing,
-        },
+        0 => grid,
         1 => Shape::Box {
             size: import.view.size().extend(0.0),
         },
@@ -97,16 +99,18 @@ fn spawn(init: &Json, import: &mut PartyImport) -> Result<(), PartyError> {
             size: Vec2::splat(number("squareSize", 200.0)?).extend(0.0),
             rounding: number("cornerRadius", 0.0)?,
         },
-        _ => {
-            import
-                .skipped
-                .push("the text or image to spawn from; a grid stands in".into());
-            Shape::Grid {
-                columns,
-                rows: columns,
-                spacing,
-            }
-        }
+        5 => text(init, number("particleSize", 5.0)?)?,
+        _ => picture(init, count)?.unwrap_or_else(|| {
+            import.skipped.push(
+                "the picture to spawn from, which the file does not hold; a grid stands in".into(),
+            );
+            grid
+        }),
+    };
+    // party puts one particle on each point of a text, and no more.
+    let count = match &*shape.laid_out() {
+        Shape::Points { points, .. } if kind == Some(5) => count.min(points.len() as u32),
+        _ => count,
     };
 
     let velocity = init.get("velocityConfig");
@@ -151,31 +155,58 @@ fn spawn(init: &Json, import: &mut PartyImport) -> Result<(), PartyError> {
         Heading::Anticlockwise if is_grid => Heading::Clockwise,
         other => other,
     };
+    let joined =
+        is_grid && import.preset.joints.is_empty() && init.get("gridJoints").flag()? == Some(true);
+    let is_picture = matches!(shape, Shape::Points { .. });
     import.preset.spawners.push(Spawner {
         count,
         shape,
+        joined,
         centre: import.view.center().extend(0.0),
         rotation,
         heading,
         speed: velocity.get("speed").number()?.unwrap_or(0.0),
         size: number("particleSize", 5.0)?,
         mass: number("particleMass", 1.0)?,
-        colours: colours.collect::<Result<_, _>>()?,
+        colours: colours.filter(|_| !is_picture).collect::<Result<_, _>>()?,
         ..default()
     });
 
-    if is_grid && import.preset.joints.is_empty() && init.get("gridJoints").flag()? == Some(true) {
-        let pairs = (0..count).flat_map(|at| {
-            [
-                ((at + 1) % columns != 0).then_some((at, at + 1)),
-                Some((at, at + columns)),
-            ]
-        });
-        import.preset.joints = pairs
-            .flatten()
-            .filter(|it| it.1 < count)
-            .map(|(a, b)| (a, b, Joint::rigid(spacing)))
-            .collect();
-    }
     Ok(())
+}
+
+fn text(init: &Json, size: f32) -> Result<Shape, PartyError> {
+    let face = init
+        .get("textFont")
+        .choice(&["sans-serif", "serif", "monospace"])?;
+    Ok(Shape::Text(Lettering {
+        text: init.get("text").text()?.unwrap_or_default().into(),
+        typeface: [Typeface::Sans, Typeface::Serif, Typeface::Monospace][face.unwrap_or(0)],
+        size: init.get("textSize").within(1.0, 1e5)?.unwrap_or(400.0),
+        spacing: size.round().max(1.0),
+    }))
+}
+
+/// The picture, if its address is a `data:` one, which holds it whole.
+fn picture(init: &Json, count: u32) -> Result<Option<Shape>, PartyError> {
+    let address = init.get("imageUrl");
+    let Some((kind, code)) = address
+        .text()?
+        .and_then(|it| it.trim().strip_prefix("data:")?.split_once(";base64,"))
+    else {
+        return Ok(None);
+    };
+    let size = init.get("imageSize").within(1.0, 1e5)?.unwrap_or(400.0);
+    let image = STANDARD.decode(code).ok().and_then(|bytes| {
+        Image::from_buffer(
+            &bytes,
+            ImageType::MimeType(kind),
+            default(),
+            true,
+            default(),
+            default(),
+        )
+        .ok()
+    });
+    Ok(image.and_then(|it| Shape::image(&it, size, count.max(1 << 16))))
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::Particles;
+use super::{Particles, sizes::Greatest};
 use crate::{ParticleError, ParticleId};
 
 /// The end of a list.
@@ -61,6 +61,15 @@ impl JointRecord {
         usize::from(self.ends[1] == particle)
     }
 
+    /// Its length, or zero if it is only a line or is gone.
+    fn held_length(&self) -> f32 {
+        if self.serial != 0 && self.stiffness > 0.0 {
+            self.length
+        } else {
+            0.0
+        }
+    }
+
     fn joint(&self) -> Joint {
         let Self {
             length,
@@ -83,6 +92,8 @@ pub(crate) struct JointTable {
     pub records: Vec<JointRecord>,
     free: Vec<u32>,
     last_serial: u32,
+    /// The length at rest of the longest that holds.
+    pub longest: Greatest,
     /// What changed since a runtime last looked.
     pub changed_first: Vec<u32>,
     pub changed_records: Vec<u32>,
@@ -91,6 +102,8 @@ pub(crate) struct JointTable {
 impl JointTable {
     /// With this many changes, a runtime takes the joints whole.
     pub const MANY_CHANGES: usize = 512;
+
+    /// Each joint of `particle`, with its place.
     pub fn of(&self, particle: u32) -> impl Iterator<Item = (u32, &JointRecord)> {
         let mut at = self.first.get(particle as usize).copied().unwrap_or(NONE);
         std::iter::from_fn(move || {
@@ -102,7 +115,7 @@ impl JointTable {
         })
     }
 
-    fn find(&self, a: u32, b: u32) -> Option<u32> {
+    pub fn find(&self, a: u32, b: u32) -> Option<u32> {
         let mut joints = self.of(a);
         joints
             .find(|(_, it)| it.ends[1 - it.side(a)] == b)
@@ -136,6 +149,7 @@ impl JointTable {
             breaks_at,
             serial,
         };
+        self.longest.add(self.records[at as usize].held_length());
         self.changed_first.extend(ends);
         self.changed_records.push(at);
     }
@@ -155,9 +169,18 @@ impl JointTable {
                 }
             }
         }
+        self.longest.remove(self.records[at as usize].held_length());
         self.records[at as usize].serial = 0;
         self.changed_records.push(at);
         self.free.push(at);
+    }
+
+    pub fn remeasure(&mut self) {
+        if self.longest.is_lost() {
+            self.longest = Greatest::default();
+            let living = self.records.iter().filter(|it| it.serial != 0);
+            living.for_each(|it| self.longest.add(it.held_length()));
+        }
     }
 
     pub fn remove_all_of(&mut self, particle: u32) {

@@ -3,6 +3,7 @@
 mod edit;
 mod joints;
 mod reading;
+mod sizes;
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -17,7 +18,10 @@ pub(crate) use joints::{JointTable, NONE};
 pub(crate) use reading::Question;
 pub use reading::{CpuParticles, Found, Region, Ticket};
 
-use crate::{Particle, ParticleError, ParticleId, cpu};
+pub(crate) use sizes::{Extents, MAX_GIANTS};
+
+use self::sizes::Sizes;
+use crate::{Particle, ParticleError, ParticleId, cpu, hits::Blow};
 
 /// A size of zero marks a slot whose death is known.
 const LEAST_SIZE: f32 = 1e-12;
@@ -55,10 +59,10 @@ pub struct Particles {
     /// Seconds simulated.
     pub(crate) clock: f64,
     expiries: BTreeMap<u64, Vec<ParticleId>>,
-    /// The greatest size, and how many have it. With none, it must be found again.
-    largest: (f32, u32),
+    sizes: Sizes,
     pub(crate) joints: JointTable,
     pub(crate) broken: Vec<[ParticleId; 2]>,
+    pub(crate) hits: Vec<(ParticleId, Blow)>,
     pub(crate) questions: Vec<Question>,
     answers: VecDeque<(Ticket, Found)>,
     tickets: u64,
@@ -87,9 +91,10 @@ impl Particles {
             epoch: 0,
             clock: 0.0,
             expiries: default(),
-            largest: (0.0, 0),
+            sizes: Sizes::new(f32::INFINITY),
             joints: default(),
             broken: Vec::new(),
+            hits: Vec::new(),
             questions: Vec::new(),
             answers: default(),
             tickets: 0,
@@ -170,7 +175,7 @@ impl Particles {
             since: self.epoch + 1,
             ..*record
         };
-        self.count_size(size);
+        self.sizes.add(index, size);
         self.write(index, Edit::WHOLE, motion_of(&particle));
 
         let id = self.id_at(index);
@@ -268,9 +273,9 @@ impl Particles {
         }
         let motion = motion_of(&particle);
         if fields & Edit::SIZE != 0 {
-            self.forget_size(id.index);
-            self.records[id.index as usize].size = motion.size;
-            self.count_size(motion.size);
+            let old = std::mem::replace(&mut self.records[id.index as usize].size, motion.size);
+            self.sizes.remove(id.index, old);
+            self.sizes.add(id.index, motion.size);
         }
         self.write(id.index, fields, motion);
         Ok(())
@@ -338,14 +343,14 @@ impl Particles {
         }
     }
 
-    fn record_as_of(&self, index: u32, epoch: u32) -> Option<&Record> {
+    pub(crate) fn record_as_of(&self, index: u32, epoch: u32) -> Option<&Record> {
         (self.records.get(index as usize)).filter(|it| it.is_alive && it.since <= epoch)
     }
 
     fn release(&mut self, index: u32) {
         self.joints.remove_all_of(index);
-        self.forget_size(index);
         let record = &mut self.records[index as usize];
+        self.sizes.remove(index, record.size);
         (record.is_alive, record.generation) = (false, record.generation.wrapping_add(1));
         self.free.push(index);
     }
@@ -370,36 +375,16 @@ impl Particles {
         ParticleId { index, generation }
     }
 
-    /// The radius of the largest particle, or something larger until [`Self::remeasure`].
-    pub(crate) fn largest_size(&self) -> f32 {
-        self.largest.0
+    /// As of the last [`Self::remeasure`].
+    pub(crate) fn extents(&self) -> Extents {
+        self.sizes.extents(self.joints.longest.value)
     }
 
     pub(crate) fn remeasure(&mut self) {
-        if self.largest.1 == 0 && self.largest.0 > 0.0 {
-            self.largest.0 = 0.0;
-            for index in 0..self.records.len() {
-                if let Record {
-                    is_alive: true,
-                    size,
-                    ..
-                } = self.records[index]
-                {
-                    self.count_size(size);
-                }
-            }
-        }
-    }
-
-    fn count_size(&mut self, size: f32) {
-        if size > self.largest.0 {
-            self.largest = (size, 0);
-        }
-        self.largest.1 += u32::from(size == self.largest.0);
-    }
-
-    fn forget_size(&mut self, index: u32) {
-        self.largest.1 -= u32::from(self.records[index as usize].size == self.largest.0);
+        let living = (0..).zip(&self.records).filter(|(_, it)| it.is_alive);
+        self.sizes
+            .remeasure(living.map(|(index, it)| (index, it.size)));
+        self.joints.remeasure();
     }
 }
 

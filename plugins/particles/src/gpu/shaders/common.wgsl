@@ -25,6 +25,12 @@ struct Job {
     counts_at: u32,
     anchors_at: u32,
     lists_at: u32,
+    least_kick: f32,
+    most_hits: u32,
+    giant_scale: f32,
+    ordinary_size: f32,
+    giants: array<vec4<u32>, 16>,
+    giant_count: u32,
     values: array<vec4<f32>, 240>,
 }
 
@@ -41,7 +47,7 @@ struct Look {
 @group(0) @binding(1) var<storage, read_write> after: array<vec4<f32>>;
 // The first slot of each cell.
 @group(0) @binding(2) var<storage, read_write> starts: array<u32>;
-// The index in each slot; the slot of each index; tallies; and the count in each cell.
+// The index in each slot; the slot of each index; tallies; hits; and the count in each cell.
 @group(0) @binding(3) var<storage, read_write> words: array<atomic<u32>>;
 // Strips of a word for each slot, which hold nothing from one phase to the next.
 @group(0) @binding(4) var<storage, read_write> scratch: array<u32>;
@@ -54,6 +60,8 @@ struct Look {
 
 const NONE: u32 = 0xffffffffu;
 const JOINT_WORDS: u32 = 8u;
+const TALLY_WORDS: u32 = 7u;
+const MAX_TALLIES: u32 = 8192u;
 // Set in a joint's serial number, its last word, until its breaking is reported.
 const BROKEN: u32 = 0x80000000u;
 

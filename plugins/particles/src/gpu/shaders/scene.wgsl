@@ -36,12 +36,17 @@ fn squared_length(vector: vec3<f32>) -> f32 {
 #endif
 }
 
+fn shortest(away: vec3<f32>) -> vec3<f32> {
+#ifdef WRAPS
+    return away - round(away / max(job.period, vec3(1e-9))) * job.period;
+#else
+    return away;
+#endif
+}
+
 fn neighbour_in(slot: u32) -> Other {
     let place = place_of(slot);
-    var away = me.place.xyz - place.xyz;
-#ifdef WRAPS
-    away -= round(away / max(job.period, vec3(1e-9))) * job.period;
-#endif
+    let away = shortest(me.place.xyz - place.xyz);
     return Other(slot, place.w, away, squared_length(away));
 }
 
@@ -100,21 +105,21 @@ fn joint_place(record: u32) -> u32 {
     return select(job.capacity + record * JOINT_WORDS, NONE, record == NONE);
 }
 
-fn first_joint() -> u32 {
-    return joint_place(tables[own_id()]);
+fn first_joint(index: u32) -> u32 {
+    return joint_place(tables[index]);
 }
 
-fn joint_side(joint: u32) -> u32 {
-    return u32(tables[joint + 1u] == own_id());
+fn next_joint(joint: u32, index: u32) -> u32 {
+    return joint_place(tables[joint + 2u + u32(tables[joint + 1u] == index)]);
 }
 
-fn next_joint(joint: u32) -> u32 {
-    return joint_place(tables[joint + 2u + joint_side(joint)]);
+fn far_end(joint: u32, index: u32) -> u32 {
+    return tables[joint + u32(tables[joint] == index)];
 }
 
 // The particle at the other end. Its mass is zero if it is dead or the joint is broken.
 fn joined_by(joint: u32) -> Other {
-    var other = neighbour_in(slot_of(tables[joint + 1u - joint_side(joint)]));
+    var other = neighbour_in(slot_of(far_end(joint, own_id())));
     other.mass = select(0.0, other.mass, i32(tables[joint + 7u]) > 0);
     return other;
 }
@@ -126,7 +131,7 @@ fn break_joint(joint: u32) {
 
 // WGSL has no atomic floats.
 fn tally(number: u32, part: u32, amount: f32) {
-    let at = 2u * job.capacity + number * 6u + part;
+    let at = 2u * job.capacity + number * TALLY_WORDS + part;
     var seen = atomicLoad(&words[at]);
     while amount != 0.0 {
         let swap = atomicCompareExchangeWeak(&words[at], seen, bitcast<u32>(bitcast<f32>(seen) + amount));
@@ -135,6 +140,33 @@ fn tally(number: u32, part: u32, amount: f32) {
         }
         seen = swap.old_value;
     }
+}
+
+// `struck` is a tally's number, or counts on from the last there can be.
+fn report_hit(struck: u32, position: vec3<f32>, kick: vec3<f32>) {
+    if job.most_hits == 0u || me.place.w < 0.0 || !(squared_length(kick) > job.least_kick * job.least_kick) {
+        return;
+    }
+    let first = 2u * job.capacity + MAX_TALLIES * TALLY_WORDS;
+    let number = atomicAdd(&words[first], 1u);
+    if number < job.most_hits {
+        let at = first + 1u + number * 8u;
+        atomicStore(&words[at], own_id());
+        atomicStore(&words[at + 1u], struck);
+        for (var axis = 0u; axis < 3u; axis++) {
+            atomicStore(&words[at + 2u + axis], bitcast<u32>(position[axis]));
+            atomicStore(&words[at + 5u + axis], bitcast<u32>(kick[axis]));
+        }
+    }
+}
+
+fn react(number: u32, impulse: vec3<f32>, angular: vec3<f32>, position: vec3<f32>) {
+    for (var axis = 0u; axis < 3u; axis++) {
+        tally(number, axis, impulse[axis]);
+        tally(number, 3u + axis, angular[axis]);
+    }
+    tally(number, 6u, abs(me.place.w));
+    report_hit(number, position, -impulse / abs(me.place.w));
 }
 
 @compute @workgroup_size(GROUP_SIZE)

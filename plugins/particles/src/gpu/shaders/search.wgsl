@@ -28,13 +28,19 @@ fn list_place(word: u32) -> u32 {
 
 var<private> list_length: u32;
 
-fn scan(wave: u32, anchor: vec3<f32>, shift: vec3<f32>, run: vec2<u32>) {
-    var first = run.x;
-    var end = run.y;
-    if end - first > job.crowd_limit {
-        first += scramble(me.slot ^ job.seed) % (end - first - job.crowd_limit + 1u);
-        end = first + job.crowd_limit;
+// A random part of a run that is too long.
+fn limited(run: vec2<u32>) -> vec2<u32> {
+    if run.y - run.x <= job.crowd_limit {
+        return run;
     }
+    let first = run.x + scramble(me.slot ^ job.seed) % (run.y - run.x - job.crowd_limit + 1u);
+    return vec2(first, first + job.crowd_limit);
+}
+
+fn scan(wave: u32, anchor: vec3<f32>, shift: vec3<f32>, whole: vec2<u32>) {
+    let run = limited(whole);
+    var first = run.x;
+    let end = run.y;
 #ifdef WRITES_LIST
     for (; first < end; first += 32u) {
         var found = 0u;
@@ -123,6 +129,7 @@ fn search_grid(wave: u32) {
 }
 
 fn search(wave: u32) {
+    search_giants(wave);
 #ifdef READS_LIST
     let length = scratch[list_place(0u)];
     if length <= LIST_ENTRIES {

@@ -1,14 +1,17 @@
 //! Runs forces on symbols instead of numbers. The record tells either runtime what the forces need,
 //! and is what the GPU's shaders are written from.
 
+mod queries;
+
 use std::{array::from_fn, cell::RefCell};
 
 use bevy::prelude::*;
 
-use super::{Around, Body, Link, NOTES, Neighbour, Notes, Reaction, Step, Surroundings};
+use super::{Body, NOTES, Notes, Step};
 use crate::{
-    ParticleId,
-    math::{Lanes, Mask, Num, Terms, Vector},
+    Struck,
+    math::{Lanes, Num, Terms, Vector},
+    store::Extents,
 };
 
 /// A node's place in [`Trace::nodes`].
@@ -34,6 +37,8 @@ pub(crate) struct Node {
 pub(crate) enum Over {
     Neighbours,
     Joints,
+    /// The operand is the gap.
+    Spans(Id),
     /// The operands are where the table starts, its rows, and its first tally.
     Rows {
         width: usize,
@@ -48,6 +53,7 @@ pub(crate) struct Loop {
     pub condition: Option<Id>,
     /// Each total, with its term.
     pub sums: Vec<(Id, Id)>,
+    /// The impulse, the angular impulse and the position, if it is an exchange.
     pub reaction: Vec<Id>,
     pub wave: u32,
 }
@@ -59,6 +65,8 @@ pub(crate) struct Trace {
     pub loops: Vec<Loop>,
     /// The particle's position, velocity and signed mass afterwards, or else its notes.
     pub results: Vec<Id>,
+    /// For each blow to report, its place in [`Needs::struck`], its position and its kick.
+    pub hits: Vec<Vec<Id>>,
     /// WGSL that nodes call.
     pub raw: Vec<String>,
 }
@@ -69,8 +77,9 @@ pub(crate) struct Needs {
     /// Every `f32` that the forces brought. They are uniforms, so changing one compiles nothing.
     pub values: Vec<f32>,
     pub rows: Vec<f32>,
-    /// The entity that each tally is for.
-    pub tallies: Vec<Entity>,
+    /// The entity that each tally is for, and the seconds that one of its passes stands for.
+    pub tallies: Vec<(Entity, f32)>,
+    pub struck: Vec<Struck>,
     pub joints: bool,
     pub solids: bool,
     pub trail: bool,
@@ -79,12 +88,23 @@ pub(crate) struct Needs {
     pub gpu: bool,
 }
 
+/// Which particles a search must find.
+#[derive(Default, Clone, Copy)]
+pub(crate) struct Reach {
+    /// All within this distance, which is zero if there is no search.
+    pub radius: f32,
+    /// Where one is a giant, also those within this many times the two radii.
+    pub touching: f32,
+}
+
 #[derive(Default)]
 pub(crate) struct Recorder {
     pub trace: Trace,
     pub needs: Needs,
+    pub extents: Extents,
+    pub reports_hits: bool,
     /// The widest search so far.
-    pub reach: f32,
+    pub reach: Reach,
     /// Where each of the current force's notes is kept, if it wrote it.
     pub notes: [Option<u32>; NOTES],
 }
@@ -183,74 +203,6 @@ impl<const IS_3D: bool> Tracer<'_, IS_3D> {
     pub fn set_results(self, results: impl Terms<Self>) {
         self.0.borrow_mut().trace.results = ids_of(results);
     }
-
-    fn next_loop(self) -> Option<usize> {
-        Some(self.0.borrow().trace.loops.len())
-    }
-
-    fn neighbour(self) -> Neighbour<Self> {
-        let inside = self.next_loop();
-        let mass = self.input("other.mass", 0, inside);
-        Neighbour {
-            away: self.input_vector("other.away[#]", inside),
-            distance_squared: self.input("other.distance_squared", 0, inside),
-            velocity: self.input_vector("motion_of(other.slot)[#]", inside),
-            size: self.input("motion_of(other.slot).w", 0, inside),
-            mass: mass.abs(),
-            is_pinned: mass.lt(Num::literal(self, 0.0)),
-            notes: self.notes("note(other.slot, #u)", inside),
-        }
-    }
-
-    /// Puts rows in the table, and returns the loop over them with one row's numbers.
-    fn table<'r, const N: usize>(
-        self,
-        rows: impl ExactSizeIterator<Item = &'r [f32; N]>,
-    ) -> (Over, [Num<Self>; N]) {
-        let place = {
-            let needs = &mut self.0.borrow_mut().needs;
-            let place = [needs.rows.len(), rows.len(), needs.tallies.len()];
-            needs.rows.extend(rows.flatten());
-            place
-        };
-        let table = place.map(|it| self.constant(it as f32));
-        let row = from_fn(|at| self.input("table_number(row + #u)", at as u32, self.next_loop()));
-        (Over::Rows { width: N, table }, row)
-    }
-
-    fn end_loop<T: Terms<Self>>(
-        self,
-        over: Over,
-        terms: T,
-        condition: Option<Id>,
-        reaction: Vec<Id>,
-    ) -> T {
-        let terms = ids_of(terms);
-        let wave = {
-            let nodes = &self.0.borrow().trace.nodes;
-            let used = terms.iter().chain(&condition).chain(&reaction);
-            used.map(|&it| nodes[it as usize].wave).max().unwrap_or(0)
-        };
-        let total = Node {
-            total_of: self.next_loop(),
-            wave: wave + 1,
-            ..Node::new("0.0", &[])
-        };
-        let sums: Vec<_> = terms
-            .iter()
-            .map(|&term| (self.add_node(total), term))
-            .collect();
-        let mut totals = sums.iter().map(|&(value, _)| Num { lanes: self, value });
-        let result = T::from_fn(&mut || totals.next().expect("there is a total for each term"));
-        self.0.borrow_mut().trace.loops.push(Loop {
-            over,
-            condition,
-            sums,
-            reaction,
-            wave,
-        });
-        result
-    }
 }
 
 pub(crate) fn ids_of<L: Lanes<Float = Id>>(terms: impl Terms<L>) -> Vec<Id> {
@@ -260,6 +212,14 @@ pub(crate) fn ids_of<L: Lanes<Float = Id>>(terms: impl Terms<L>) -> Vec<Id> {
         term
     });
     ids.into_inner()
+}
+
+impl Over {
+    /// Whether it goes over what the search for neighbours finds.
+    #[cfg(feature = "render")]
+    pub fn searches(self) -> bool {
+        matches!(self, Self::Neighbours | Self::Spans(_))
+    }
 }
 
 impl Node {
@@ -320,105 +280,5 @@ impl<const IS_3D: bool> Lanes for Tracer<'_, IS_3D> {
         truth and(a, b) "$ & $";
         truth or(a, b) "$ | $";
         truth not(a) "!$";
-    }
-}
-
-impl<const IS_3D: bool> Surroundings<Self> for Tracer<'_, IS_3D> {
-    fn sum_rows<T: Terms<Self>, const N: usize>(
-        &mut self,
-        rows: &[[f32; N]],
-        visit: impl Fn([Num<Self>; N]) -> T,
-    ) -> T {
-        let (over, row) = self.table(rows.iter());
-        self.end_loop(over, visit(row), None, Vec::new())
-    }
-
-    fn exchange<T: Terms<Self>, const N: usize>(
-        &mut self,
-        rows: &[(Entity, [f32; N])],
-        visit: impl Fn([Num<Self>; N]) -> (T, Reaction<Self>),
-    ) -> T {
-        let (over, row) = self.table(rows.iter().map(|(_, row)| row));
-        self.0
-            .borrow_mut()
-            .needs
-            .tallies
-            .extend(rows.iter().map(|(entity, _)| entity));
-        let (terms, reaction) = visit(row);
-        let impulses = ids_of((reaction.impulse, reaction.angular_impulse));
-        self.end_loop(over, terms, Some(reaction.touches.value), impulses)
-    }
-
-    fn start(&self) -> Vector<Self> {
-        self.input_vector("me.place[#]", None)
-    }
-
-    fn is_solid(&self, position: Vector<Self>) -> Mask<Self> {
-        self.0.borrow_mut().needs.solids = true;
-        let value = self.truth("is_solid(vec3($, $, $))", &ids_of(position));
-        Mask {
-            lanes: *self,
-            value,
-        }
-    }
-
-    fn trail(&self, position: Vector<Self>) -> Vector<Self> {
-        self.0.borrow_mut().needs.trail = true;
-        self.call("trail_at(vec3($, $, $))[#]", &ids_of(position))
-    }
-
-    fn colour(&self) -> Vector<Self> {
-        self.call("own_colour()[#]", &[])
-    }
-
-    fn random(&self, salt: u32) -> Num<Self> {
-        self.input("random(#u)", salt, None)
-    }
-
-    fn is(&self, particle: ParticleId) -> Mask<Self> {
-        // An `f32` holds only half of an index exactly.
-        let halves =
-            [particle.index >> 16, particle.index & 0xffff].map(|it| self.constant(it as f32));
-        let value = self.truth("own_id() == (u32($) << 16u) + u32($)", &halves);
-        Mask {
-            lanes: *self,
-            value,
-        }
-    }
-}
-
-impl<const IS_3D: bool> Around<Self> for Tracer<'_, IS_3D> {
-    fn sum<T: Terms<Self>>(&mut self, radius: f32, visit: impl Fn(&Neighbour<Self>) -> T) -> T {
-        if radius.is_nan() || radius <= 0.0 {
-            return T::zero(*self);
-        }
-        let reach = self.0.borrow().reach.max(radius);
-        self.0.borrow_mut().reach = reach;
-        let other = self.neighbour();
-        let is_near = other.distance_squared.lt(radius * radius);
-        self.end_loop(
-            Over::Neighbours,
-            visit(&other),
-            Some(is_near.value),
-            Vec::new(),
-        )
-    }
-
-    fn sum_joined<T: Terms<Self>>(
-        &mut self,
-        visit: impl Fn(&Neighbour<Self>, &Link<Self>) -> (T, Mask<Self>),
-    ) -> T {
-        self.0.borrow_mut().needs.joints = true;
-        let [length, stiffness, breaks_at] =
-            [4, 5, 6].map(|word| self.input("table_number(joint + #u)", word, self.next_loop()));
-        let (terms, breaks) = visit(
-            &self.neighbour(),
-            &Link {
-                length,
-                stiffness,
-                breaks_at,
-            },
-        );
-        self.end_loop(Over::Joints, terms, Some(breaks.value), Vec::new())
     }
 }

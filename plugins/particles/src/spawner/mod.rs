@@ -1,24 +1,36 @@
 //! Arrangements of new particles.
 
-use std::f32::consts::TAU;
+mod dice;
+#[cfg(feature = "text")]
+mod text;
+
+use std::{borrow::Cow, f32::consts::TAU};
 
 use bevy::prelude::*;
-use playfield_core::Rng;
+use playfield_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Dimensions, Particle};
+#[cfg(feature = "text")]
+pub use text::{Lettering, Typeface};
 
-/// Describes a batch of particles. Pass [`Self::particles`] to [`add_all`](crate::Particles::add_all).
+use self::dice::Dice;
+use crate::{Dimensions, Joint, Particle, ParticleError, ParticleId, Particles};
+
+/// Describes a batch of particles. Pass it to [`Particles::spawn`].
 #[derive(Reflect, Serialize, Deserialize, Debug, Clone, PartialEq)]
 #[reflect(Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Spawner {
     /// How many. Default 1,000.
+    #[reflect(@Limits(0.0, 16777216.0))]
     pub count: u32,
     /// How they are arranged.
     pub shape: Shape,
     /// Where the shape's middle is.
     pub centre: Vec3,
+    /// For points, pictures and text, the spot that goes there instead: from −½ to ½ of their extent.
+    #[reflect(@Limits(-0.5, 0.5))]
+    pub anchor: Vec3,
     /// How the shape and the headings are turned.
     pub rotation: Quat,
     /// Which way they set off.
@@ -26,43 +38,74 @@ pub struct Spawner {
     /// How fast. Default 0.
     pub speed: f32,
     /// Their radius. Default 0.05.
+    #[reflect(@Limits(0.0, 1e12))]
     pub size: f32,
     /// Default 1.
+    #[reflect(@Limits(1e-12, 1e12))]
     pub mass: f32,
     /// Each takes one of these at random, or else white.
     pub colours: Vec<Srgba>,
     /// Seconds that they live, or zero, the default, for ever.
+    #[reflect(@Limits(0.0, 1e12))]
     pub lifetime: f32,
     /// From 0 to 1, the most by which speed, size and lifetime fall short at random.
+    #[reflect(@Limits(0.0, 1.0))]
     pub variation: f32,
+    /// Which of them are pinned.
+    pub pinned: Pinning,
+    /// Whether neighbours in a grid or on a circle are joined, as a cloth or a ring.
+    pub joined: bool,
+}
+
+/// Which of a batch are pinned.
+#[derive(Reflect, Serialize, Deserialize, Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pinning {
+    /// None.
+    None,
+    /// All.
+    All,
+    /// The last row of a grid, which is its top.
+    Top,
+    /// The first and last column of a grid.
+    Sides,
 }
 
 /// An arrangement round the origin. In two dimensions it is cut by the plane Z = 0, so that a ball is
 /// a disc and a shell a ring.
 #[derive(Reflect, Serialize, Deserialize, Debug, Clone, PartialEq)]
 #[expect(missing_docs, reason = "the variants explain their fields")]
+#[non_exhaustive]
 pub enum Shape {
     /// A lattice, filled along X, then Y, then Z, of so many `columns` and `rows`.
+    #[reflect(@Shape::Grid { columns: 32, rows: 32, spacing: 0.1 })]
     Grid {
         columns: u32,
         rows: u32,
         spacing: f32,
     },
     /// At random inside a box.
+    #[reflect(@Shape::Box { size: Vec3::splat(4.0) })]
     Box { size: Vec3 },
     /// At random on the outside of a box, whose corners have this radius.
+    #[reflect(@Shape::Frame { size: Vec3::splat(4.0), rounding: 0.5 })]
     Frame { size: Vec3, rounding: f32 },
     /// At random between two distances from the middle. With `inner` at zero it is a ball.
+    #[reflect(@Shape::Shell { inner: 0.0, outer: 2.0 })]
     Shell { inner: f32, outer: f32 },
     /// Evenly round a circle in the XY plane.
+    #[reflect(@Shape::Circle { radius: 2.0 })]
     Circle { radius: f32 },
     /// At random within `thickness` of such a circle.
+    #[reflect(@Shape::Torus { radius: 2.0, thickness: 0.5 })]
     Torus { radius: f32, thickness: f32 },
     /// These points in turn, with their own colours. Repeats are moved by up to `jitter`.
     Points {
         points: Vec<(Vec3, Srgba)>,
         jitter: f32,
     },
+    /// Over the ink of some text in the XY plane.
+    #[cfg(feature = "text")]
+    Text(Lettering),
 }
 
 /// Which way new particles move.
@@ -80,6 +123,7 @@ pub enum Heading {
     /// The other way round.
     Anticlockwise,
     /// Within `spread` radians of `direction`.
+    #[reflect(@Heading::Along { direction: Vec3::Y, spread: 0.25 })]
     Along { direction: Vec3, spread: f32 },
 }
 
@@ -93,6 +137,7 @@ impl Default for Spawner {
                 outer: 1.0,
             },
             centre: Vec3::ZERO,
+            anchor: Vec3::ZERO,
             rotation: Quat::IDENTITY,
             heading: Heading::Random,
             speed: 0.0,
@@ -101,6 +146,8 @@ impl Default for Spawner {
             colours: Vec::new(),
             lifetime: 0.0,
             variation: 0.0,
+            pinned: Pinning::None,
+            joined: false,
         }
     }
 }
@@ -132,11 +179,75 @@ impl Spawner {
             rng: Rng::new(seed),
             is_3d: dimensions == Dimensions::Three,
         };
-        (0..self.count).map_while(move |number| self.particle(number, &mut dice))
+        let shape = self.shape.laid_out();
+        let shift = match &*shape {
+            Shape::Points { points, .. } if self.anchor != Vec3::ZERO => {
+                let corner = |pick: fn(Vec3, Vec3) -> Vec3| {
+                    points
+                        .iter()
+                        .map(|it| it.0)
+                        .reduce(pick)
+                        .unwrap_or_default()
+                };
+                (corner(Vec3::min) - corner(Vec3::max)) * self.anchor
+            }
+            _ => Vec3::ZERO,
+        };
+        (0..self.count).map_while(move |number| {
+            let (offset, colour) = shape.point(number, self.count, &mut dice)?;
+            Some(Particle {
+                pinned: self.pins(number),
+                ..self.particle(offset + shift, colour, &mut dice)
+            })
+        })
     }
 
-    fn particle(&self, number: u32, dice: &mut Dice) -> Option<Particle> {
-        let (offset, own_colour) = self.shape.point(number, self.count, dice)?;
+    /// If they are `joined`, each joint, with the numbers of its ends among [`Self::particles`].
+    pub fn joints(&self) -> impl Iterator<Item = (u32, u32, Joint)> {
+        (0..if self.joined { self.count } else { 0 }).flat_map(move |at| {
+            let (next, length) = match self.shape {
+                Shape::Grid {
+                    columns,
+                    rows,
+                    spacing,
+                } => {
+                    let (columns, rows) = (columns.max(1), rows.max(1));
+                    let steps = [
+                        (at % columns + 1 < columns, 1),
+                        (at / columns % rows + 1 < rows, columns),
+                        (true, columns.saturating_mul(rows)),
+                    ];
+                    (
+                        steps.map(|(is_inside, step)| at.checked_add(step).filter(|_| is_inside)),
+                        spacing,
+                    )
+                }
+                Shape::Circle { radius } if self.count > 2 => (
+                    [Some((at + 1) % self.count), None, None],
+                    2.0 * radius * ops::sin(TAU / 2.0 / self.count as f32),
+                ),
+                _ => ([None; 3], 0.0),
+            };
+            let next = next.into_iter().flatten().filter(|&it| it < self.count);
+            next.map(move |other| (at, other, Joint::rigid(length.abs())))
+        })
+    }
+
+    fn pins(&self, number: u32) -> bool {
+        match (self.pinned, &self.shape) {
+            (Pinning::All, _) => true,
+            (Pinning::Top, &Shape::Grid { columns, rows, .. }) => {
+                let (columns, rows) = (columns.max(1), rows.max(1));
+                number / columns % rows + 1 == rows.min(self.count.div_ceil(columns))
+            }
+            (Pinning::Sides, &Shape::Grid { columns, .. }) => {
+                [0, columns.max(1) - 1].contains(&(number % columns.max(1)))
+            }
+            _ => false,
+        }
+    }
+
+    fn particle(&self, offset: Vec3, own_colour: Option<Srgba>, dice: &mut Dice) -> Particle {
         let heading = match self.heading {
             Heading::Random => dice.direction(),
             Heading::In => -offset,
@@ -150,7 +261,7 @@ impl Spawner {
         let picked = (!self.colours.is_empty()).then(|| dice.rng.pick(&self.colours));
         let mut vary =
             |value: f32| value * (1.0 - self.variation.clamp(0.0, 1.0) * dice.rng.unit());
-        Some(Particle {
+        Particle {
             position: self.centre + self.rotation * offset,
             velocity: self.rotation * heading.normalize_or_zero() * vary(self.speed),
             size: vary(self.size),
@@ -162,7 +273,23 @@ impl Spawner {
             } else {
                 vary(self.lifetime)
             },
-        })
+        }
+    }
+}
+
+impl Particles {
+    /// Adds a spawner's particles and joints, stopping at the first that is refused.
+    pub fn spawn(
+        &mut self,
+        spawner: &Spawner,
+        dimensions: Dimensions,
+        seed: u64,
+    ) -> Result<Vec<ParticleId>, ParticleError> {
+        let ids = self.add_all(spawner.particles(dimensions, seed))?;
+        for (a, b, joint) in spawner.joints() {
+            self.join(ids[a as usize], ids[b as usize], joint)?;
+        }
+        Ok(ids)
     }
 }
 
@@ -181,6 +308,30 @@ impl Shape {
         Self::Points {
             points: points.collect(),
             jitter: pitch / 2.0,
+        }
+    }
+
+    /// An image as a [`Self::picture`] of at most about `most` points. It is `None` if the image is
+    /// compressed, or no longer on the CPU.
+    #[cfg(feature = "render")]
+    pub fn image(image: &Image, size: f32, most: u32) -> Option<Self> {
+        image.get_color_at(0, 0).ok()?;
+        let whole = image.size().as_vec2();
+        let pixels = (whole * (most as f32 / whole.element_product()).sqrt().min(1.0))
+            .ceil()
+            .max(Vec2::ONE);
+        Some(Self::picture(pixels.as_uvec2(), size, |at| {
+            let UVec2 { x, y } = ((at.as_vec2() + 0.5) / pixels * whole).as_uvec2();
+            image.get_color_at(x, y).map_or(Srgba::NONE, Srgba::from)
+        }))
+    }
+
+    /// The same shape, with any text turned into points.
+    pub fn laid_out(&self) -> Cow<'_, Self> {
+        match self {
+            #[cfg(feature = "text")]
+            Self::Text(lettering) => Cow::Owned(lettering.points()),
+            _ => Cow::Borrowed(self),
         }
     }
 
@@ -205,6 +356,8 @@ impl Shape {
                 );
                 (cell.as_vec3() - (size - 1).as_vec3() / 2.0) * spacing
             }
+            #[cfg(feature = "text")]
+            Self::Text(_) => return None,
             Self::Box { size } => dice.in_cube() * size,
             Self::Frame { size, rounding } => dice.on_box(size.abs(), rounding),
             Self::Shell { inner, outer } => dice.direction() * dice.distance(inner, outer),
@@ -218,11 +371,12 @@ impl Shape {
                 outwards * (radius + tube.x) + Vec3::Z * tube.y
             }
             Self::Points { ref points, jitter } => {
-                // With too few particles for all the points, they are spread over them.
+                // With too few particles for all the points, each takes one from its share of them.
                 let (length, number) = (points.len() as u64, u64::from(number));
-                let &(point, colour) = points.get(
-                    (number * length.max(count.into()) / u64::from(count) % length.max(1)) as usize,
-                )?;
+                let share = length.max(count.into());
+                let [first, next] = [number, number + 1].map(|it| it * share / u64::from(count));
+                let at = first + dice.rng.next_u64() % (next - first);
+                let &(point, colour) = points.get((at % length.max(1)) as usize)?;
                 let is_repeat = number >= length;
                 return Some((
                     point + dice.in_cube() * if is_repeat { jitter * 2.0 } else { 0.0 },
@@ -231,61 +385,5 @@ impl Shape {
             }
         };
         Some((point, None))
-    }
-}
-
-struct Dice {
-    rng: Rng,
-    is_3d: bool,
-}
-
-impl Dice {
-    fn in_cube(&mut self) -> Vec3 {
-        let [x, y, z] = [(); 3].map(|()| self.rng.unit() - 0.5);
-        Vec3::new(x, y, if self.is_3d { z } else { 0.0 })
-    }
-
-    fn direction(&mut self) -> Vec3 {
-        self.near(Vec3::X, TAU / 2.0)
-    }
-
-    /// A direction within `spread` of `axis`, evenly by area.
-    fn near(&mut self, axis: Vec3, spread: f32) -> Vec3 {
-        let (part, spread) = (self.rng.unit(), spread.clamp(0.0, TAU / 2.0));
-        if !self.is_3d {
-            return Vec2::from_angle((part * 2.0 - 1.0) * spread)
-                .rotate(axis.xy())
-                .extend(0.0);
-        }
-        let (along, turn) = (
-            1.0 - part * (1.0 - ops::cos(spread)),
-            Vec2::from_angle(self.rng.unit() * TAU),
-        );
-        let (first, second) = axis.normalize_or(Vec3::Y).any_orthonormal_pair();
-        axis * along + (first * turn.x + second * turn.y) * (1.0 - along * along).max(0.0).sqrt()
-    }
-
-    /// A distance that spreads points evenly between two spheres, or circles.
-    fn distance(&mut self, inner: f32, outer: f32) -> f32 {
-        let power = if self.is_3d { 3.0 } else { 2.0 };
-        ops::powf(
-            ops::powf(inner.abs(), power).lerp(ops::powf(outer.abs(), power), self.rng.unit()),
-            power.recip(),
-        )
-    }
-
-    fn on_box(&mut self, size: Vec3, rounding: f32) -> Vec3 {
-        let areas = if self.is_3d {
-            size.yzx() * size.zxy()
-        } else {
-            Vec3::new(size.y, size.x, 0.0)
-        };
-        let pick = self.rng.unit() * areas.element_sum();
-        let axis = usize::from(pick >= areas.x) + usize::from(pick > areas.x + areas.y);
-        let mut point = self.in_cube() * size;
-        point[axis] = (size[axis] / 2.0).copysign(point[axis]);
-        let core = (size / 2.0 - rounding.max(0.0)).max(Vec3::ZERO);
-        let nearest = point.max(-core).min(core);
-        nearest + (point - nearest).clamp_length_max(rounding.max(0.0))
     }
 }

@@ -1,0 +1,44 @@
+// A particle's spans are itself, `LONE`, and then its joints. `cpu/joints.rs` does the same.
+
+const LONE: u32 = 0xfffffffeu;
+
+fn span_after(start: Other, span: u32) -> u32 {
+    let index = index_in(start.slot);
+    if span == LONE {
+        return first_joint(index);
+    }
+    return next_joint(span, index);
+}
+
+// Its mass is zero if it is dead, or the joint holds nothing.
+fn span_end(start: Other, span: u32) -> Other {
+    if span == LONE {
+        return start;
+    }
+    var end = neighbour_in(slot_of(far_end(span, index_in(start.slot))));
+    end.mass = select(0.0, end.mass, tables[span + 7u] != 0u && table_number(span + 5u) > 0.0);
+    return end;
+}
+
+// Each joint is met from its nearer end.
+fn is_met_from(start: Other, end: Other) -> bool {
+    let is_tie = start.distance_squared == end.distance_squared;
+    return end.mass != 0.0 && select(start.distance_squared < end.distance_squared, start.slot <= end.slot, is_tie);
+}
+
+fn may_touch(my_end: Other, other: Other, other_end: Other, gap: f32) -> bool {
+    let lengths = length(my_end.away) + length(other.away - other_end.away);
+    let has_joint = my_end.slot != me.slot || other.slot != other_end.slot;
+    return my_end.mass != 0.0 && has_joint && length(other.away + other_end.away - my_end.away) < lengths + 2.0 * gap;
+}
+
+// Whether the particle in `slot` is, or is joined to, an end of the other span.
+fn is_kin(slot: u32, other: Other, other_end: Other) -> bool {
+    let index = index_in(slot);
+    let theirs = vec2(index_in(other.slot), index_in(other_end.slot));
+    var found = any(theirs == vec2(index));
+    for (var joint = first_joint(index); joint != NONE && !found; joint = next_joint(joint, index)) {
+        found = any(theirs == vec2(far_end(joint, index)));
+    }
+    return found;
+}
