@@ -1,5 +1,7 @@
 //! Particles on the GPU, through the plugin. `docs/performance.md` describes each case.
 
+mod emit;
+
 use std::{f32::consts::TAU, time::Instant};
 
 use bevy::{
@@ -292,6 +294,11 @@ fn main() {
             "ms",
             Against::Record("FLAME GPU 2 on an H100 PCIe", 2.12),
         );
+    }
+    for (case, count) in [("emit_10k", 10_000), ("emit_1m", 1_000_000)] {
+        if report.wants(case) {
+            emit::run(&report, case, count);
+        }
     }
     for scene in Scene::all().filter(|it| report.wants(&it.name())) {
         let system = scene.spawn(bench.0.world_mut(), Runtime::Gpu, 1_000_000);

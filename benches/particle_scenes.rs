@@ -3,14 +3,16 @@
 use bevy::prelude::*;
 use playfield::{core::ObstacleTile, prelude::*};
 
-pub const FORCES: [&str; 10] = [
+pub const FORCES: [&str; 12] = [
     "environment",
     "collisions",
+    "giants",
     "flock",
     "sph",
     "picflip",
     "sensors",
     "joints",
+    "joint_collisions",
     "attractors",
     "colliders",
     "terrain",
@@ -104,20 +106,25 @@ impl Scene {
             )],
         };
         let mut particles = Particles::with_capacity(count);
-        let ids = particles
-            .add_all(
-                spawners
-                    .iter()
-                    .zip(0..)
-                    .flat_map(|(it, seed)| it.particles(dimensions, seed)),
-            )
-            .unwrap();
-        if force == "joints" {
-            for pair in ids.windows(2) {
-                particles
-                    .join(pair[0], pair[1], Joint::rigid(side / 2.0))
-                    .unwrap();
-            }
+        let mut all: Vec<_> = (spawners.iter().zip(0..))
+            .flat_map(|(it, seed)| it.particles(dimensions, seed))
+            .collect();
+        // Half of them are in chains of eight.
+        let links = (0..all.len() / 2).filter(|at| at % 8 != 0 && force.starts_with("joint"));
+        for at in links.clone() {
+            all[at].position = all[at - 1].position
+                + (all[at - 1].velocity + all[at].velocity).normalize_or(Vec3::X) * SPACING;
+        }
+        if force == "giants" {
+            all.iter_mut()
+                .step_by(count as usize / 16)
+                .for_each(|it| (it.size, it.mass) = (SPACING * 4.0, 100.0));
+        }
+        let ids = particles.add_all(all).unwrap();
+        for at in links {
+            particles
+                .join(ids[at - 1], ids[at], Joint::rigid(SPACING))
+                .unwrap();
         }
         let system = ParticleSystem {
             runtime,
@@ -137,7 +144,7 @@ impl Scene {
         let placed = places(32).into_iter().map(Transform::from_translation);
         match force {
             "environment" => system.insert(Environment::default()),
-            "collisions" => system.insert(Collisions::default()),
+            "collisions" | "giants" => system.insert(Collisions::default()),
             "flock" => system.insert(Flock {
                 view_radius: 0.25,
                 separation: 0.1,
@@ -151,6 +158,7 @@ impl Scene {
             }),
             "sensors" => system.insert(Sensors::default()),
             "joints" => system.insert(Joints::default()),
+            "joint_collisions" => system.insert((Joints::default(), JointCollisions::default())),
             "attractors" => system.insert((
                 Attractors::default(),
                 Children::spawn(SpawnIter(placed.map(|it| (Attractor::default(), it)))),

@@ -68,7 +68,7 @@ impl Launch {
     pub fn app(self, title: &str) -> Result<App, LaunchError> {
         self.check()?;
         let quiet = "bevy_render::renderer=warn,bevy_render::batching=warn,bevy_pbr=warn,\
-                     bevy_diagnostic=warn,bevy_winit=warn,winit=warn";
+                     bevy_diagnostic=warn,bevy_egui=warn,bevy_winit=warn,winit=warn";
         let log = LogPlugin {
             filter: format!("{DEFAULT_FILTER},{quiet}"),
             ..default()

@@ -179,6 +179,50 @@ fn a_trail_fades_behind_a_spark() {
 }
 
 #[test]
+fn a_trail_in_space_glows_where_it_is_not_hidden() {
+    for runtime in BOTH {
+        let picture = picture(30, (), |world| {
+            world.insert_resource(ClearColor(Color::BLACK));
+            let mut comets = some(
+                &[Vec3::new(-6.0, 3.0, 2.0), Vec3::new(-6.0, -3.0, -2.0)],
+                1.0,
+                Srgba::GREEN,
+            );
+            for id in comets.ids().collect::<Vec<_>>() {
+                comets.set_velocity(id, Vec3::X * 20.0).unwrap();
+            }
+            let trails = Trails {
+                resolution: 181,
+                decay: 0.5,
+                ..default()
+            };
+            world.spawn((
+                ParticleSystem {
+                    runtime,
+                    ..default()
+                },
+                comets,
+                Boundary::new(Vec3::ZERO, Vec3::splat(16.0)),
+                trails,
+                ParticleLook::new(ParticleStyle::Hidden),
+            ));
+            let (wall, black) = (
+                world.add_asset(Rectangle::new(4.0, 16.0)),
+                world.add_asset(Color::BLACK),
+            );
+            world.spawn((Mesh3d(wall), MeshMaterial3d::<StandardMaterial>(black)));
+        });
+        let [before, behind, beside, between] =
+            [(0.0, 3.0), (0.0, -3.0), (-4.0, -3.0), (-4.0, 0.0)]
+                .map(|(x, y)| at(&picture, x, y)[1]);
+        assert!(
+            before > 120 && beside > 120 && behind < 10 && between < 10,
+            "{runtime:?}: {before} {behind} {beside} {between}"
+        );
+    }
+}
+
+#[test]
 fn a_fluid_surface_tints_what_is_behind_it_by_its_depth() {
     for runtime in BOTH {
         let picture = picture(3, (), |world| {

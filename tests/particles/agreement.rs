@@ -126,6 +126,7 @@ impl Case {
             let close = found.position.as_dvec3().distance(*position) < 1e-4
                 && found.velocity.as_dvec3().distance(*velocity)
                     < 2e-3 * velocity.length().max(1.0);
+
             assert!(
                 close,
                 "{case}: {found:?} is not at {position} with {velocity}"
@@ -180,6 +181,68 @@ fn collisions() {
             &mut rig,
             Collisions {
                 friction: 0.5,
+                ..default()
+            },
+        );
+    }
+}
+
+#[test]
+fn a_few_giants_collide_without_widening_the_search() {
+    let mut rig = Rig::with_gpu();
+    for mut case in SPACES.map(Case::new) {
+        let reach = 2.04 * case.largest_size();
+        for (at, size) in [(1, 0.22), (2, 0.15), (3, 0.2), (10, 0.18), (11, 0.21)] {
+            case.particles[at].size = size;
+        }
+        // Two that touch, and one on the seam.
+        case.particles[2].position = case.particles[1].position + Vec3::Y * 0.3;
+        case.particles[3].position = (case.boundary.size / 0.7 * 0.48).with_z(0.0);
+        let case = case.constrained(reach);
+        case.check(&mut rig, Collisions::default());
+        case.clone()
+            .wrapping()
+            .check(&mut rig, Collisions::default());
+
+        let entity = rig.spawn(
+            system(Runtime::Cpu, case.dimensions),
+            case.particles,
+            Collisions::default(),
+        );
+        rig.step(1);
+        assert!((rig.get::<ParticleStatus>(entity).reach / reach - 1.1).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn joint_collisions() {
+    let mut rig = Rig::with_gpu();
+    for mut case in SPACES.map(Case::new) {
+        // Chains of three, among loose particles.
+        let mut rng = Rng::new(9);
+        case.particles.truncate(180);
+        case.particles.iter_mut().take(120).for_each(|it| {
+            it.position *= 0.4 + 0.35 * f32::from(case.dimensions == Dimensions::Two)
+        });
+        for at in (0..120).filter(|it| it % 3 != 0) {
+            let way = Vec3::new(
+                rng.unit() - 0.5,
+                rng.unit() - 0.5,
+                if case.dimensions == Dimensions::Two {
+                    0.0
+                } else {
+                    rng.unit() - 0.5
+                },
+            );
+            case.particles[at].position = case.particles[at - 1].position + way.normalize() * 0.15;
+            case.stage.joints.push((at - 1, at, Joint::rigid(0.2)));
+        }
+        let case = case.constrained(1.0);
+        case.check(&mut rig, JointCollisions::default());
+        case.wrapping().check(
+            &mut rig,
+            JointCollisions {
+                joints: false,
                 ..default()
             },
         );
@@ -298,6 +361,10 @@ fn attractors_colliders_and_terrain() {
     world.spawn((
         ParticleCollider::from(Capsule3d::new(0.1, 0.3)),
         Transform::from_xyz(0.4, 0.3, 0.0),
+    ));
+    world.spawn((
+        ParticleCollider::from(Cylinder::new(0.15, 0.3)),
+        Transform::from_xyz(-0.3, 0.35, 0.1),
     ));
     // Solid below Y 0 where X is negative.
     for z in [-1, 0] {

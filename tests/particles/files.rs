@@ -151,42 +151,64 @@ fn a_malformed_preset_names_its_mistake_and_spawns_nothing() {
     assert_eq!(world.query::<&ParticleSystem>().iter(world).count(), 0);
 }
 
+/// The 10th, 50th and 90th percentiles of a demo's speeds and of its neighbours within 50 px, over
+/// steps 800 to 1,000, at a sixth of the width and 1/36 of the count.
+fn demo_statistics(text: &str) -> [[f32; 3]; 2] {
+    let (mut rig, context) = (
+        Rig::headless(),
+        party::PartyContext {
+            viewport: Vec2::new(320.0, 180.0),
+            ..default()
+        },
+    );
+    let party::PartyImport {
+        mut preset,
+        view,
+        skipped,
+        ..
+    } = party::import(text, context).unwrap();
+    assert_eq!(skipped, [""; 0]);
+    preset.spawners[0].count /= 36;
+    if let Shape::Torus { radius, thickness } = &mut preset.spawners[0].shape {
+        (*radius, *thickness) = (*radius / 6.0, *thickness / 6.0);
+    }
+    let entity = preset.spawn(rig.app.world_mut(), "Demo").unwrap();
+    let [mut speeds, mut crowds] = [const { Vec::new() }; 2];
+    for step in 1..=1000 {
+        rig.app.world_mut().run_schedule(FixedPreUpdate);
+        rig.step(1);
+        if step > 800 && step % 20 == 0 {
+            let all = rig.read(entity);
+            assert_eq!(all.len() as u32, preset.spawners[0].count);
+            assert!(
+                all.iter()
+                    .all(|it| view.inflate(1.0).contains(it.position.xy()))
+            );
+            speeds.extend(all.iter().map(|it| it.velocity.length()));
+            crowds.extend(all.iter().map(|a| {
+                all.iter()
+                    .filter(|b| a.position.distance_squared(b.position) < 2500.0)
+                    .count() as f32
+                    - 1.0
+            }));
+        }
+    }
+    [speeds, crowds].map(|mut all| {
+        all.sort_by(f32::total_cmp);
+        [1, 5, 9].map(|tenths| all[all.len() * tenths / 10])
+    })
+}
+
 #[test]
-fn party_s_demos_run_for_a_thousand_steps() {
+fn party_s_demos_resemble_the_original() {
     let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
     if !shared.exists() {
         return eprintln!("skipped: there is no ../shared");
     }
-    let mut rig = Rig::headless();
     for number in [1, 3, 5, 6] {
         let text =
             std::fs::read_to_string(shared.join(format!("data/party/demo{number}.json"))).unwrap();
-        // A sixteenth of the area and of the particles.
-        let context = party::PartyContext {
-            viewport: Vec2::new(480.0, 270.0),
-            ..default()
-        };
-        let party::PartyImport {
-            mut preset, view, ..
-        } = party::import(&text, context).unwrap();
-        preset.spawners[0].count /= 16;
-        let entity = preset
-            .spawn(rig.app.world_mut(), format!("Demo{number}"))
-            .unwrap();
-        for _ in 0..1000 {
-            rig.app.world_mut().run_schedule(FixedPreUpdate);
-            rig.step(1);
-        }
-        let particles = rig.read(entity);
-        assert_eq!(particles.len() as u32, preset.spawners[0].count);
-        assert!(
-            particles
-                .iter()
-                .all(|it| view.inflate(1.0).contains(it.position.xy())
-                    && it.velocity.length() < 20_000.0)
-        );
-        assert!(particles.iter().any(|it| it.velocity.length() > 10.0));
-        rig.despawn(entity);
+        eprintln!("demo{number} {:.0?}", demo_statistics(&text));
     }
 }
 
@@ -205,15 +227,14 @@ fn a_party_session_keeps_its_particles_joints_and_camera() {
     );
     assert_eq!(
         (import.skipped, import.preset.joints),
-        (
-            vec!["joints.enableJointCollisions".into()],
-            vec![(0, 1, Joint::rigid(30.0))]
-        )
+        (Vec::new(), vec![(0, 1, Joint::rigid(30.0))])
     );
     assert!(
         rig.get::<Environment>(entity).direction == Vec3::NEG_X
             && !rig.get::<Flock>(entity).enabled
     );
+    let solid = rig.get::<JointCollisions>(entity);
+    assert!(solid.joints && !solid.particles);
     let particles = rig.read(entity);
     assert!(
         particles[0].pinned

@@ -3,7 +3,7 @@
 
 use bevy::{math::DVec3, prelude::*};
 use playfield::{
-    particles::{Domain, Link, NOTES, Neighbour, Reaction, Step, authoring::*},
+    particles::{Domain, Link, NOTES, Neighbour, Reaction, Span, Step, authoring::*},
     prelude::*,
 };
 
@@ -135,6 +135,8 @@ impl<const D: bool> Surroundings<Exact<D>> for View<'_, D> {
         })
     }
 
+    fn report_hit(&mut self, _: Struck, _: Vector<Exact<D>>, _: Vector<Exact<D>>) {}
+
     fn start(&self) -> Vector<Exact<D>> {
         self.bodies[self.me].position
     }
@@ -182,6 +184,62 @@ impl<const D: bool> Around<Exact<D>> for View<'_, D> {
             .map(|it| self.neighbour(it))
             .filter(|it| it.distance().value < radius);
         near.map(|it| visit(&it)).fold(T::zero(Exact), T::plus)
+    }
+
+    fn sum_touching<T: Terms<Exact<D>>>(
+        &mut self,
+        scale: f32,
+        visit: impl Fn(&Neighbour<Exact<D>>) -> T,
+    ) -> T {
+        let ((anchors, reach), size) = (self.anchors, self.bodies[self.me].size);
+        let touching = (0..self.bodies.len()).filter(|&it| {
+            let (other, gap) = (
+                self.neighbour(it),
+                self.shortest(anchors[self.me] - anchors[it]).length(),
+            );
+            let span = ((size + other.size) * scale).value;
+            it != self.me
+                && gap < reach.max(span * 1.1 * 1.02 / f64::from(scale))
+                && other.distance().value < span
+        });
+        touching
+            .map(|it| visit(&self.neighbour(it)))
+            .fold(T::zero(Exact), T::plus)
+    }
+
+    fn sum_spans<T: Terms<Exact<D>>>(
+        &mut self,
+        _: f32,
+        visit: impl Fn(&Span<Exact<D>>, &Span<Exact<D>>) -> (T, Mask<Exact<D>>),
+    ) -> T {
+        let joints = || self.stage.joints.iter().map(|&(a, b, _)| [a, b]);
+        let all = || (0..self.bodies.len()).map(|it| [it; 2]).chain(joints());
+        let span = |ends: [usize; 2]| {
+            let [first, mut second] = ends.map(|it| self.neighbour(it));
+            second.away = first.away + vector(self.shortest(plain(second.away - first.away)));
+            Span {
+                ends: [first, second],
+                is_joint: Mask {
+                    lanes: Exact,
+                    value: ends[0] != ends[1],
+                },
+            }
+        };
+        let mut total = T::zero(Exact);
+        for mine in all()
+            .filter(|it| it.contains(&self.me))
+            .map(|[a, b]| [self.me, a + b - self.me])
+        {
+            let joined = joints().filter(|it| it.iter().any(|end| mine.contains(end)));
+            let kin: Vec<_> = joined.flatten().chain(mine).collect();
+            for theirs in all().filter(|it| {
+                (it[0] != it[1] || mine[0] != mine[1]) && !it.iter().any(|end| kin.contains(end))
+            }) {
+                let (terms, counts) = visit(&span(mine), &span(theirs));
+                total = total.plus(counts.keep(terms));
+            }
+        }
+        total
     }
 
     fn sum_joined<T: Terms<Exact<D>>>(

@@ -29,18 +29,25 @@ impl Rig {
     }
 
     pub fn with_gpu() -> Self {
-        Self::with_settings(default())
+        Self::with_gpu_and(|_| {})
+    }
+
+    pub fn with_gpu_and(add_more: fn(&mut App)) -> Self {
+        Self::with_settings(default(), add_more)
     }
 
     /// With no optional features, and WebGPU's default limits.
     pub fn with_least_gpu() -> Self {
-        Self::with_settings(WgpuSettings {
-            priority: WgpuSettingsPriority::WebGPU,
-            ..default()
-        })
+        Self::with_settings(
+            WgpuSettings {
+                priority: WgpuSettingsPriority::WebGPU,
+                ..default()
+            },
+            |_| {},
+        )
     }
 
-    fn with_settings(settings: WgpuSettings) -> Self {
+    fn with_settings(settings: WgpuSettings, add_more: fn(&mut App)) -> Self {
         static GPU: Mutex<()> = Mutex::new(());
         let turn = GPU.lock().unwrap_or_else(PoisonError::into_inner);
         let mut app = App::new();
@@ -53,6 +60,7 @@ impl Rig {
             level: bevy::log::Level::ERROR,
             ..default()
         }));
+        add_more(&mut app);
         Self::start(app, Some(turn))
     }
 
@@ -95,16 +103,21 @@ impl Rig {
     pub fn step(&mut self, count: u32) {
         for _ in 0..count {
             self.app.world_mut().run_schedule(FixedUpdate);
-            self.app.update();
-            self.until(|rig| {
-                rig.app
-                    .world_mut()
-                    .resource_mut::<Messages<StillLoading>>()
-                    .drain()
-                    .count()
-                    == 0
-            });
+            self.finish_frame();
         }
+    }
+
+    /// Runs the rest of a frame, and more while shaders are being built.
+    pub fn finish_frame(&mut self) {
+        self.app.update();
+        self.until(|rig| {
+            rig.app
+                .world_mut()
+                .resource_mut::<Messages<StillLoading>>()
+                .drain()
+                .count()
+                == 0
+        });
     }
 
     #[track_caller]

@@ -12,7 +12,7 @@ use playfield_core::{
 use playfield_particles::{Found, ParticlePreset, Ticket, prelude::*};
 
 use crate::{
-    Hand, Scene, Sessions, files,
+    Hand, Playground, Sessions, files,
     history::{Edit, Gesture, History, Way},
     modules::MODULES,
     scene::{self, Viewpoint},
@@ -271,7 +271,7 @@ fn quickload(In(call): In<Call<(u32,)>>, world: &mut World) -> CommandResult {
     let session = world.resource::<Sessions>().load(call.arguments.0, false)?;
     let (settings, system) = (
         scene::settings_of(&session.preset),
-        world.resource::<Scene>().system,
+        world.resource::<Playground>().system,
     );
     // Tried first, so that a mistake leaves the oscillators running.
     settings.apply(world, system)?;

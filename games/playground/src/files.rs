@@ -15,7 +15,7 @@ use playfield_particles::{
 };
 
 use crate::{
-    Scene, Toolbox,
+    Playground, Toolbox,
     scene::{self, Viewpoint},
 };
 
@@ -132,7 +132,7 @@ fn open_picture(
             .get::<Boundary>(scene::system(world))
             .cloned()
             .unwrap_or_default(),
-        world.resource::<Scene>().model(),
+        world.resource::<Playground>().model(),
     );
     let fitted =
         image.size().as_vec2() * (boundary.size.xy() * 0.9 / image.size().as_vec2()).min_element();
@@ -151,7 +151,7 @@ fn open_picture(
         colours: Vec::new(),
         ..model
     };
-    let start = &mut world.resource_mut::<Scene>().into_inner().start;
+    let start = &mut world.resource_mut::<Playground>().into_inner().start;
     (*start).clone_from(&default());
     start.spawners.push(spawner);
     if let Some(mut look) = world.get_mut::<ParticleLook>(scene::system(world)) {

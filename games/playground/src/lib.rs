@@ -19,9 +19,9 @@ use playfield_core::prelude::*;
 use playfield_particles::prelude::*;
 
 pub use files::open;
-pub use scene::{SCENES, Scene};
+pub use scene::{Playground, SCENES};
 pub use sessions::Sessions;
-pub use tools::{Aim, Hand, Press, Tool, Toolbox};
+pub use tools::{Aim, Grip, Hand, Tool, Toolbox};
 pub use view::PlaygroundViewPlugin;
 
 /// One particle system, with tools that edit it and commands that load and save it.

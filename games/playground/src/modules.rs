@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use playfield_core::settings;
 use playfield_particles::prelude::*;
 
-use crate::{Scene, scene};
+use crate::{Playground, scene};
 
 pub(crate) struct Module {
     pub title: &'static str,
@@ -157,7 +157,7 @@ impl Module {
             );
         }
         if is_on {
-            let model = world.resource::<Scene>().model();
+            let model = world.resource::<Playground>().model();
             let mut system = world.entity_mut(scene::system(world));
             let fit = Fit {
                 scale: (model.size / Particle::default().size).min(1e4),

@@ -35,7 +35,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// What is in play.
 #[derive(Resource)]
-pub struct Scene {
+pub struct Playground {
     /// The particle system.
     pub system: Entity,
     /// What it is called.
@@ -78,7 +78,7 @@ impl Default for Viewpoint {
     }
 }
 
-impl Scene {
+impl Playground {
     /// What the tools' particles are modelled on: the scene's first free ones.
     pub(crate) fn model(&self) -> Spawner {
         let spawner = self
@@ -112,7 +112,7 @@ pub(crate) fn path(group: &str) -> String {
 }
 
 pub(crate) fn system(world: &World) -> Entity {
-    world.resource::<Scene>().system
+    world.resource::<Playground>().system
 }
 
 pub(crate) fn particles(world: &mut World) -> Mut<'_, Particles> {
@@ -139,7 +139,7 @@ pub(crate) fn load(
     // Under a name of its own, as two systems of one name would share their oscillators.
     let (mut trial, old) = (
         preset.clone(),
-        world.get_resource::<Scene>().map(|it| it.system),
+        world.get_resource::<Playground>().map(|it| it.system),
     );
     if let Some(now) = now {
         (trial.particles, trial.spawners, trial.joints) =
@@ -165,7 +165,7 @@ pub(crate) fn load(
     settings_of(&preset).apply(world, system)?;
     let mut start = preset;
     (start.settings, start.oscillators) = default();
-    world.insert_resource(Scene {
+    world.insert_resource(Playground {
         system,
         title: title.into(),
         start,
@@ -192,7 +192,7 @@ pub(crate) fn settings_of(preset: &ParticlePreset) -> ParticlePreset {
 /// The present settings, with what the scene restarts from.
 pub(crate) fn as_preset(world: &World) -> ParticlePreset {
     let (scene, mut settings) = (
-        world.resource::<Scene>(),
+        world.resource::<Playground>(),
         ParticlePreset::of(world, system(world), &default()),
     );
     // The pointer's hold, and the choices of the moment, are no part of a scene.
@@ -206,7 +206,7 @@ pub(crate) fn as_preset(world: &World) -> ParticlePreset {
 }
 
 pub(crate) fn restart(world: &mut World) -> Result<(), PresetError> {
-    let start = world.resource::<Scene>().start.clone();
+    let start = world.resource::<Playground>().start.clone();
     if start.particles.is_empty() && start.spawners.iter().all(|it| it.count == 0) {
         particles(world).clear();
     }

@@ -18,6 +18,8 @@ pub(crate) fn plugin(app: &mut App) {
 #[reflect(Component, Default)]
 #[require(Transform, Flow)]
 pub struct Emitter {
+    /// Whether it adds any.
+    pub enabled: bool,
     /// The system to add to. With none, the entity's own.
     #[reflect(ignore)]
     pub system: Option<Entity>,
@@ -40,6 +42,7 @@ impl Default for Emitter {
     /// A small fountain.
     fn default() -> Self {
         Self {
+            enabled: true,
             system: None,
             rate: 500.0,
             per_distance: 0.0,
@@ -111,7 +114,7 @@ fn emit(
                 .last_place
                 .replace(place.translation)
                 .unwrap_or(place.translation);
-        if system.paused || engine.is_stalled() {
+        if !emitter.enabled || system.paused || engine.is_stalled() {
             continue;
         }
         if let Err(error) = settings::check(&*emitter) {

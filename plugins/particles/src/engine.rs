@@ -110,6 +110,15 @@ impl Engine {
             gpu.retire();
         }
     }
+    /// How many steps late its blows on bodies are.
+    #[cfg(feature = "rapier")]
+    pub fn lateness(&self) -> u32 {
+        #[cfg(feature = "render")]
+        return self.gpu.as_ref().map_or(0, |it| it.steps_unheard);
+        #[cfg(not(feature = "render"))]
+        0
+    }
+
     fn is_on_gpu(&self) -> bool {
         #[cfg(feature = "render")]
         return self.gpu.is_some();

@@ -69,14 +69,14 @@ pub use store::{CpuParticles, Found, Joint, Particles, Region, Ticket};
 pub use system::{
     Dimensions, JointBroke, ParticleFault, ParticleImpulse, ParticleStatus, ParticleSystem, Runtime,
 };
-pub use trails::Trails;
+pub use trails::{Ink, Trails};
 
 /// The names that most users of this crate need.
 pub mod prelude {
     #[cfg(feature = "render")]
     pub use crate::draw::{ColourBy, FluidSurface, JointLines, ParticleLook, ParticleStyle};
     pub use crate::{
-        Dimensions, Emitter, Heading, HitReports, Joint, JointBroke, Particle, ParticleHit,
+        Dimensions, Emitter, Heading, HitReports, Ink, Joint, JointBroke, Particle, ParticleHit,
         ParticleId, ParticleImpulse, ParticleStatus, ParticleSystem, ParticleSystems, Particles,
         ParticlesPlugin, Pinning, Region, Runtime, Shape, Spawner, Struck, Trails, forces::*,
     };

@@ -3,23 +3,25 @@
 use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_rapier3d::{
     plugin::context::{RapierContextColliders, RapierRigidBodySet},
-    prelude::{Collider, RapierConfiguration},
+    prelude::{Collider, RapierConfiguration, Velocity},
     rapier::prelude::{Pose, RigidBody, RigidBodyHandle, Shape, TypedShape},
 };
 
 use crate::{
     ParticleImpulse, ParticleSystems,
+    engine::Engine,
     forces::{
         Colliders, ParticleCollider,
         colliders::{self, EngineShapes, Placed},
     },
 };
 
-/// Particles answer a body's motion a step late, or from the GPU a few. A body that is light beside
-/// those that it touches would shake, so it moves as if it weighed this many times as much as they.
-const LEAST_MASS: f32 = 4.0;
-/// How long that lingers after they have gone, in seconds.
-const MEMORY: f32 = 0.15;
+/// Particles take a body to be immovable until it has had their blows, which from the GPU is some
+/// steps later. A light body would be flung about, so it moves as if it weighed at least as much as
+/// those that touch it, and this many times more for each of those steps.
+const MASS_A_STEP: f32 = 1.2;
+/// The time over which that mass is averaged, in seconds.
+const MEMORY: f32 = 0.4;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(
@@ -135,37 +137,85 @@ fn push_bodies(
         &RapierConfiguration,
     )>,
     mut impulses: Query<&mut ParticleImpulse>,
+    mut velocities: Query<&mut Velocity>,
     time: Res<Time<Fixed>>,
-    mut touching: Local<HashMap<(Entity, RigidBodyHandle), f32>>,
+    engines: Query<&Engine>,
+    mut lateness: Local<f32>,
+    mut touching: Local<HashMap<(Entity, RigidBodyHandle), Touch>>,
 ) {
     let (seconds, touched) = (
         time.timestep().as_secs_f32(),
         std::mem::take(&mut *touching),
     );
-    let renewal = (seconds / MEMORY).min(1.0);
+    let latest = engines.iter().map(Engine::lateness).max().unwrap_or(0) as f32;
+    *lateness = latest.max(lateness.lerp(latest, (seconds / MEMORY / 4.0).min(1.0)));
     for (context, colliders, mut bodies, configuration) in &mut contexts {
         let dynamic = bodies.bodies.iter().filter(|(_, it)| it.is_dynamic());
         let totals: Vec<_> = dynamic
             .map(|(handle, body)| (handle, take_blows(body, colliders, &mut impulses)))
             .collect();
-        for (handle, total) in totals {
-            let mass = bodies.bodies[handle].mass();
-            let before = touched.get(&(context, handle)).copied().unwrap_or(0.0);
-            let now = total.contact / seconds;
-            let crowd = now.max(before.lerp(now, renewal));
-            if crowd <= mass * 1e-3 && total.linear == Vec3::ZERO
-                || !configuration.physics_pipeline_active
-            {
+        for (handle, blows) in totals {
+            let before = touched.get(&(context, handle)).copied();
+            if before.is_none() && blows.contact == 0.0 || !configuration.physics_pipeline_active {
                 continue;
             }
-            touching.insert((context, handle), crowd);
-            // Its weight is scaled alike, so that it floats at the same depth.
-            let part = (mass / (crowd * LEAST_MASS)).min(1.0);
             let body = &mut bodies.bodies[handle];
-            let weight = configuration.gravity * (body.gravity_scale() * mass * seconds);
-            body.apply_impulse(total.linear * part - weight * (1.0 - part), true);
-            body.apply_torque_impulse(total.angular * part, true);
+            let (linear, angular) = (body.linvel(), body.angvel());
+            let mut touch = before.unwrap_or(Touch {
+                crowd: 0.0,
+                seen: linear,
+            });
+            touch.push(body, blows, configuration.gravity, *lateness, seconds);
+            if touch.crowd > body.mass() * 1e-3 {
+                touching.insert((context, handle), touch);
+            }
+            // Rapier would otherwise copy the old value back.
+            let entity = Entity::try_from_bits(body.user_data as u64);
+            if let Some(mut velocity) = entity.and_then(|it| velocities.get_mut(it).ok()) {
+                velocity.linear += body.linvel() - linear;
+                velocity.angular += body.angvel() - angular;
+            }
         }
+    }
+}
+
+/// What is remembered of a body among particles.
+#[derive(Clone, Copy)]
+struct Touch {
+    /// The mass of those that touch it.
+    crowd: f32,
+    /// About the velocity that it had when they dealt the blows that are now arriving.
+    seen: Vec3,
+}
+
+impl Touch {
+    fn push(
+        &mut self,
+        body: &mut RigidBody,
+        blows: ParticleImpulse,
+        gravity: Vec3,
+        lateness: f32,
+        seconds: f32,
+    ) {
+        let (now, mass) = (blows.contact / seconds, body.mass());
+        // The blows of a frame's steps come at once, and those are about half of the late ones.
+        self.crowd = self
+            .crowd
+            .lerp(now, (seconds / MEMORY).min(1.0))
+            .max(now / (1.0 + lateness * 0.6));
+        let part = (mass / (self.crowd * (1.0 + lateness * MASS_A_STEP))).min(1.0);
+        let weight = gravity * (body.gravity_scale() * mass * seconds);
+        let mut impulse = blows.linear * part;
+        if lateness > 0.0 && self.seen.dot(impulse) < 0.0 {
+            // A late blow that was braking it can stop it and bear its weight, but not throw it back.
+            let stopping = (-body.linvel().dot(impulse.normalize_or_zero())).max(0.0) * mass;
+            impulse =
+                impulse.clamp_length_max(stopping + weight.length() * part * (1.0 + lateness));
+        }
+        self.seen = self.seen.lerp(body.linvel(), (1.0 + lateness).recip());
+        // Its weight is scaled alike, so that it floats at the same depth.
+        body.apply_impulse(impulse - weight * (1.0 - part), true);
+        body.apply_torque_impulse(blows.angular * part, true);
     }
 }
 

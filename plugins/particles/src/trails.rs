@@ -33,6 +33,22 @@ pub struct Trails {
     /// Cells along the longest side. A volume has as many cells in all as a square would.
     #[reflect(@Limits(8.0, 4096.0), @Unit("cells"))]
     pub resolution: u32,
+    /// The colour of new marks.
+    pub ink: Ink,
+    /// For `Hue`, in turns from red.
+    #[reflect(@Limits(0.0, 1.0))]
+    pub hue: f32,
+}
+
+/// What particles mark their trails with.
+#[derive(Reflect, serde::Serialize, Debug, Clone, Copy, PartialEq)]
+pub enum Ink {
+    /// Each its own colour.
+    Own,
+    /// A pure hue.
+    Hue,
+    /// This colour.
+    Colour(Srgba),
 }
 
 impl Default for Trails {
@@ -42,6 +58,8 @@ impl Default for Trails {
             decay: 3.0,
             diffusion: 0.0,
             resolution: 1024,
+            ink: Ink::Own,
+            hue: 0.0,
         }
     }
 }
@@ -57,6 +75,7 @@ pub(crate) struct TrailPlan {
     pub kept: f32,
     /// The variance of the step's blur, in cells squared.
     pub variance: f32,
+    pub ink: Option<[u8; 4]>,
 }
 
 impl TrailPlan {
@@ -67,7 +86,13 @@ impl TrailPlan {
         };
         let density = longest / size.max_element();
         let cells = (size * density).round().max(Vec3::ONE);
+        let ink = match trails.ink {
+            Ink::Own => None,
+            Ink::Hue => Some(Hsla::hsl(trails.hue * 360.0 % 360.0, 1.0, 0.5).into()),
+            Ink::Colour(colour) => Some(colour),
+        };
         Self {
+            ink: ink.map(Srgba::to_u8_array),
             corner: domain.corner(),
             cells_per_unit: Vec3::select(size.cmpgt(Vec3::ZERO), cells / size, Vec3::ZERO),
             cells: cells.as_uvec3(),
@@ -177,7 +202,7 @@ impl TrailField {
     pub fn mark(&mut self, particles: impl Iterator<Item = (u32, Motion)>, records: &[Record]) {
         let plan = self.plan;
         for (index, motion) in particles.filter(|(_, it)| it.mass != 0.0) {
-            let [red, green, blue, _] = records[index as usize].look.colour;
+            let [red, green, blue, _] = plan.ink.unwrap_or(records[index as usize].look.colour);
             let centre = ((motion.position() - plan.corner) * plan.cells_per_unit)
                 .clamp(Vec3::splat(-1e9), Vec3::splat(1e9));
             let radius = (motion.size * plan.cells_per_unit.x).min(MAX_MARK);

@@ -2,6 +2,8 @@
 
 mod offscreen;
 #[cfg(target_os = "linux")]
+#[path = "../../../../tests/particles/screen.rs"]
+mod screen;
 mod window;
 
 use std::process::Command;

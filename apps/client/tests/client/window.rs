@@ -2,8 +2,6 @@
 //! process shows what they did.
 
 use std::{
-    io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
@@ -12,35 +10,14 @@ use bevy::prelude::*;
 use playfield::prelude::*;
 use playfield_sandbox::{Aim, SandboxServerPlugin, Walker};
 
-use crate::client;
-
-/// A process that ends with the test.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
-}
+use crate::{client, screen::Screen};
 
 struct Session {
     server: App,
-    display: String,
+    screen: Screen,
 }
 
 impl Session {
-    fn xdotool(&self, words: &str) {
-        let status = Command::new("xdotool")
-            .args(words.split(' '))
-            .env("DISPLAY", &self.display)
-            .status();
-        assert!(
-            status.expect("`scripts/test` installs xdotool").success(),
-            "{words}"
-        );
-    }
-
     /// Repeats `input`, for a client that may still be building shaders, until it has its effect.
     #[track_caller]
     fn repeat_until<T>(
@@ -50,7 +27,7 @@ impl Session {
     ) -> T {
         let start = Instant::now();
         while start.elapsed().as_secs() < 240 {
-            self.xdotool(input);
+            self.screen.xdotool(input);
             for _ in 0..400 {
                 self.server.update();
                 if let Some(found) = effect(self.server.world_mut()) {
@@ -83,18 +60,7 @@ fn changed_block(world: &mut World) -> Option<String> {
 
 #[test]
 fn keys_and_mouse_walk_look_break_build_and_fly() {
-    let mut x_server = Command::new("Xvfb");
-    x_server
-        .args("-displayfd 1 -nolisten tcp -screen 0 640x360x24".split(' '))
-        .stdout(Stdio::piped());
-    let mut x_server = Running(x_server.spawn().expect("`scripts/test` installs Xvfb"));
-    let number = BufReader::new(x_server.0.stdout.take().unwrap())
-        .lines()
-        .next()
-        .unwrap()
-        .unwrap();
-    let display = format!(":{number}");
-
+    let screen = Screen::new("640x360");
     let grass = Blocks::default().id("grass").unwrap();
     let lawn = move |canvas: &mut Canvas| canvas.layers(0..8).as_flattened_mut().fill(grass);
     let mut server = App::new();
@@ -111,20 +77,15 @@ fn keys_and_mouse_walk_look_break_build_and_fly() {
 
     let mut client = client();
     client.args(["--connect", &address.to_string(), "--name", "Ada"]);
-    let mut client = Running(
-        client
-            .env("DISPLAY", &display)
-            .env_remove("WAYLAND_DISPLAY")
-            .spawn()
-            .unwrap(),
-    );
-    let mut session = Session { server, display };
+    let mut client = screen.show(&mut client);
+    let mut session = Session { server, screen };
     session.repeat_until("sleep 0", player(|walker, _| walker.on_ground));
     session
+        .screen
         .xdotool("search --sync --name Playfield windowfocus --sync mousemove --window %1 120 60");
 
     session.repeat_until("keydown w", player(|walker, _| walker.feet.z < 6.0));
-    session.xdotool("keyup w");
+    session.screen.xdotool("keyup w");
     // Until a click has captured the pointer, it turns nothing.
     let look_down = "click 1 sleep 1 mousemove_relative 0 240";
     session.repeat_until(look_down, player(|_, aim| aim.pitch < -0.4));
@@ -134,7 +95,7 @@ fn keys_and_mouse_walk_look_break_build_and_fly() {
         .resource_mut::<Messages<BlockChanged>>()
         .clear();
     assert_eq!(session.repeat_until("click 1", changed_block), "air");
-    session.xdotool("key 6");
+    session.screen.xdotool("key 6");
     assert_eq!(session.repeat_until("click 3", changed_block), "brick");
 
     session.repeat_until("key f", player(|walker, _| walker.flying));

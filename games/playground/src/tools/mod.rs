@@ -10,7 +10,7 @@ use playfield_particles::prelude::*;
 
 use self::stroke::Bench;
 pub(crate) use self::stroke::{Stroke, polygon};
-use crate::{Scene, history::History};
+use crate::{Playground, history::History};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_settings::<Toolbox>("playground.tool")
@@ -105,11 +105,11 @@ pub struct Aim {
 
 /// How a stroke was begun.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Press {
+pub enum Grip {
     /// The left button.
-    Main,
+    Left,
     /// The right button.
-    Other,
+    Right,
     /// With Ctrl: the drag sets the tool's size.
     Resize,
     /// With Shift: the drag sets the strength of the pull.
@@ -118,7 +118,7 @@ pub enum Press {
 
 #[derive(Clone, Copy)]
 enum Motion {
-    Press(Aim, Press),
+    Press(Aim, Grip),
     Move(Aim),
     Release,
 }
@@ -134,9 +134,9 @@ pub struct Hand {
 
 impl Hand {
     /// Begins a stroke.
-    pub fn press(&mut self, aim: Aim, press: Press) {
+    pub fn press(&mut self, aim: Aim, grip: Grip) {
         self.motions
-            .extend([Motion::Release, Motion::Press(aim, press)]);
+            .extend([Motion::Release, Motion::Press(aim, grip)]);
     }
 
     /// Goes on with it, if there is one.
@@ -169,7 +169,7 @@ struct Magnet;
 
 fn work(
     (hand, mut toolbox, mut history): (ResMut<Hand>, ResMut<Toolbox>, ResMut<History>),
-    scene: Res<Scene>,
+    scene: Res<Playground>,
     mut systems: Query<(&ParticleSystem, &mut Particles, &mut Grab)>,
     magnet: Single<(&mut Attractor, &mut Transform), With<Magnet>>,
     time: Res<Time>,
@@ -200,15 +200,13 @@ fn work(
         }
         match (motions.pop_front(), &mut *stroke) {
             (None, _) => break,
-            (Some(Motion::Press(aim, press)), _) => {
+            (Some(Motion::Press(aim, grip)), _) => {
                 if matches!(bench.toolbox.tool, Tool::Joint | Tool::Draw | Tool::Shape) {
-                    commands.entity(scene.system).insert_if_new((
-                        Joints::default(),
-                        JointLines::default(),
-                        JointCollisions::default(),
-                    ));
+                    commands
+                        .entity(scene.system)
+                        .insert_if_new((Joints::default(), JointLines::default()));
                 }
-                *stroke = Some(Stroke::begin(&mut bench, aim, press));
+                *stroke = Some(Stroke::begin(&mut bench, aim, grip));
             }
             (Some(Motion::Move(aim)), Some(stroke)) => stroke.move_to(&mut bench, aim),
             (Some(Motion::Release), Some(stroke)) => stroke.release(&mut bench),
@@ -225,12 +223,8 @@ fn work(
     if let Some((particle, position)) = stroke.grabbed() {
         (grab.particle, grab.position) = (Some(particle), position.clamp_length_max(1e9));
     }
-    if let (Tool::Interact, Press::Main | Press::Other) = (stroke.tool, stroke.press) {
-        let sign = if stroke.press == Press::Main {
-            1.0
-        } else {
-            -1.0
-        };
+    if let (Tool::Interact, Grip::Left | Grip::Right) = (stroke.tool, stroke.grip) {
+        let sign = if stroke.grip == Grip::Left { 1.0 } else { -1.0 };
         (attractor.strength, attractor.radius) = (
             toolbox.strength * stroke.now.pixel * sign,
             toolbox.reach * stroke.now.pixel,

@@ -9,7 +9,7 @@ use bevy::{
 use playfield_core::Rng;
 use playfield_particles::{Found, Ticket, prelude::*};
 
-use super::{Aim, Press, Tool, Toolbox};
+use super::{Aim, Grip, Tool, Toolbox};
 use crate::history::{Edit, Gesture};
 
 /// In pixels: how near the pointer must be to pick a particle, and the length of a chain's links.
@@ -64,7 +64,7 @@ impl Bench<'_> {
 
 pub(crate) struct Stroke {
     pub tool: Tool,
-    pub press: Press,
+    pub grip: Grip,
     pub start: Aim,
     pub now: Aim,
     pub(super) is_held: bool,
@@ -82,11 +82,11 @@ pub(crate) struct Stroke {
 }
 
 impl Stroke {
-    pub(super) fn begin(bench: &mut Bench, aim: Aim, press: Press) -> Self {
+    pub(super) fn begin(bench: &mut Bench, aim: Aim, grip: Grip) -> Self {
         let tool = bench.toolbox.tool;
         let mut stroke = Self {
             tool,
-            press,
+            grip,
             start: aim,
             now: aim,
             is_held: true,
@@ -97,9 +97,9 @@ impl Stroke {
             pinned: default(),
             owed: 0.0,
         };
-        match (tool, press) {
-            (Tool::Joint, Press::Other) => *bench.chosen = None,
-            (Tool::Grab | Tool::Joint, Press::Main) => {
+        match (tool, grip) {
+            (Tool::Joint, Grip::Right) => *bench.chosen = None,
+            (Tool::Grab | Tool::Joint, Grip::Left) => {
                 let before = bench
                     .chosen
                     .filter(|_| tool == Tool::Joint)
@@ -116,7 +116,7 @@ impl Stroke {
                         .push((aim, bench.particles.ask(region, MAX_DAB), None));
                 }
             }
-            (Tool::Draw, Press::Main) => stroke.add_link(bench, aim.point),
+            (Tool::Draw, Grip::Left) => stroke.add_link(bench, aim.point),
             _ if stroke.is_brushing() => stroke.dabs.push_back(aim),
             _ => {}
         }
@@ -125,24 +125,24 @@ impl Stroke {
 
     fn is_brushing(&self) -> bool {
         matches!(
-            (self.tool, self.press),
-            (Tool::Remove | Tool::Brush | Tool::Pin, Press::Main) | (Tool::Pin, Press::Other)
+            (self.tool, self.grip),
+            (Tool::Remove | Tool::Brush | Tool::Pin, Grip::Left) | (Tool::Pin, Grip::Right)
         )
     }
 
     pub(super) fn move_to(&mut self, bench: &mut Bench, aim: Aim) {
         let before = std::mem::replace(&mut self.now, aim);
         let pixels = aim.point.distance(self.start.point) / aim.pixel;
-        match (self.tool, self.press) {
-            (Tool::Interact, Press::Resize) => bench.toolbox.reach = pixels.clamp(10.0, 2000.0),
-            (Tool::Interact, Press::Strengthen) => {
+        match (self.tool, self.grip) {
+            (Tool::Interact, Grip::Resize) => bench.toolbox.reach = pixels.clamp(10.0, 2000.0),
+            (Tool::Interact, Grip::Strengthen) => {
                 bench.toolbox.strength = (pixels * 40.0).round().min(1e6)
             }
-            (Tool::Spawn | Tool::Draw, Press::Resize) => {
+            (Tool::Spawn | Tool::Draw, Grip::Resize) => {
                 bench.toolbox.size = (pixels * aim.pixel / bench.model.size).clamp(0.1, 100.0)
             }
-            (_, Press::Resize) => bench.toolbox.radius = pixels.clamp(2.0, 400.0),
-            (Tool::Draw, Press::Main) => {
+            (_, Grip::Resize) => bench.toolbox.radius = pixels.clamp(2.0, 400.0),
+            (Tool::Draw, Grip::Left) => {
                 let length = (LINK * aim.pixel).max(2.0 * bench.size());
                 while let Some((_, end)) = self.last.filter(|it| it.1.distance(aim.point) >= length)
                 {
@@ -172,7 +172,7 @@ impl Stroke {
         if self.is_brushing() && self.dabs.is_empty() && self.asked.is_empty() {
             self.dabs.push_back(self.now);
         }
-        if (self.tool, self.press) == (Tool::Spawn, Press::Main) && bench.toolbox.stream {
+        if (self.tool, self.grip) == (Tool::Spawn, Grip::Left) && bench.toolbox.stream {
             self.owed += seconds * STREAM_RATE;
             while self.owed >= 1.0 {
                 self.owed -= 1.0;
@@ -183,9 +183,9 @@ impl Stroke {
 
     pub(super) fn release(&mut self, bench: &mut Bench) {
         self.is_held = false;
-        match (self.tool, self.press) {
-            (Tool::Spawn, Press::Main) => self.throw(bench, 0.0),
-            (Tool::Shape, Press::Main) => {
+        match (self.tool, self.grip) {
+            (Tool::Spawn, Grip::Left) => self.throw(bench, 0.0),
+            (Tool::Shape, Grip::Left) => {
                 let corners: Vec<_> = polygon(self.now, bench.toolbox)
                     .filter_map(|it| {
                         Some((self.gesture.add(bench.particles, bench.particle(it))?, it))
@@ -245,7 +245,7 @@ impl Stroke {
                 }
             }
             Tool::Pin => {
-                let pins = self.press == Press::Main;
+                let pins = self.grip == Grip::Left;
                 for (id, _) in found.filter(|(id, it)| it.pinned != pins && self.pinned.insert(*id))
                 {
                     self.gesture.make(bench.particles, Edit::Pin(*id, pins));

@@ -9,7 +9,7 @@ use playfield_particles::prelude::*;
 
 use super::stage::{Lens, extent};
 use crate::{
-    Aim, Hand, Press, Scene, Tool, Toolbox,
+    Aim, Grip, Hand, Playground, Tool, Toolbox,
     scene::{self, Viewpoint},
     tools::polygon,
 };
@@ -91,17 +91,17 @@ fn move_hand(ui: &Ui, eye: &Eye, free: egui::Rect, hand: &mut Hand) {
                 pressed,
                 modifiers,
             } => {
-                let press = match (modifiers.command, modifiers.shift, button) {
-                    (true, ..) => Press::Resize,
-                    (_, true, _) => Press::Strengthen,
-                    (.., PointerButton::Primary) => Press::Main,
-                    _ => Press::Other,
+                let grip = match (modifiers.command, modifiers.shift, button) {
+                    (true, ..) => Grip::Resize,
+                    (_, true, _) => Grip::Strengthen,
+                    (.., PointerButton::Primary) => Grip::Left,
+                    _ => Grip::Right,
                 };
                 match eye
                     .aim(pos)
                     .filter(|_| pressed && !modifiers.alt && is_free(pos))
                 {
-                    Some(aim) => hand.press(aim, press),
+                    Some(aim) => hand.press(aim, grip),
                     None => hand.release(),
                 }
             }
@@ -171,14 +171,14 @@ fn draw_tool(painter: &Painter, eye: &Eye, pointer: Aim, world: &World) {
         Stroke::new(1.2, theme::ACCENT.gamma_multiply(0.8)),
     );
     let stays = |stroke: &&crate::tools::Stroke| {
-        stroke.tool == Tool::Spawn || matches!(stroke.press, Press::Resize | Press::Strengthen)
+        stroke.tool == Tool::Spawn || matches!(stroke.grip, Grip::Resize | Grip::Strengthen)
     };
     let aim = hand
         .stroke
         .as_ref()
         .filter(stays)
         .map_or(pointer, |it| it.start);
-    let size = world.resource::<Scene>().model().size * toolbox.size / aim.pixel;
+    let size = world.resource::<Playground>().model().size * toolbox.size / aim.pixel;
     let ring = |point: Vec3, radius: f32| {
         if let Some(spot) = eye.spot(point) {
             painter.circle_stroke(spot, radius.max(2.0), pen);

@@ -1,7 +1,12 @@
 //! The keyboard.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::message::MessageCursor,
+    input::keyboard::{self, KeyboardInput},
+    prelude::*,
+};
 use playfield_lab::{
+    bevy_egui::helpers::bevy_to_egui_key,
     egui::{self, Event, Key, Modifiers},
     theme,
 };
@@ -9,7 +14,7 @@ use playfield_particles::prelude::*;
 
 use super::{Layout, reel::Reel, run, toolbar::TOOLS};
 use crate::{
-    SCENES, Scene, Toolbox,
+    Playground, SCENES, Toolbox,
     scene::{self, Viewpoint},
 };
 
@@ -24,7 +29,7 @@ const KEYS: [(Modifiers, Key, &str, fn(&mut World)); 17] = [
     (Modifiers::COMMAND, Key::Y, "Redo", |it| run(it, "redo")),
     (Modifiers::COMMAND, Key::Z, "Undo", |it| run(it, "undo")),
     (Modifiers::COMMAND, Key::S, "Save a session", |it| {
-        run(it, &format!("save {}", it.resource::<Scene>().title))
+        run(it, &format!("save {}", it.resource::<Playground>().title))
     }),
     (Modifiers::NONE, Key::Space, "Pause or play", toggle_pause),
     (Modifiers::NONE, Key::R, "Restart", |it| run(it, "restart")),
@@ -73,25 +78,51 @@ const OTHERS: [(&str, &str); 7] = [
     ("Shift drag", "Set the strength of the pull"),
 ];
 
+/// What the keyboard has done that is yet to be read, and the modifiers before that.
+#[derive(Resource, Default)]
+pub(super) struct Keyboard(MessageCursor<KeyboardInput>, Modifiers);
+
 pub(super) fn obey(context: &egui::Context, world: &mut World) {
+    // egui gives every key the modifiers of the frame's end, which in a slow frame are already let go.
+    let (inputs, mut modifiers) = world.resource_scope(|world, mut keyboard: Mut<Keyboard>| {
+        let inputs: Vec<_> = keyboard.0.read(world.resource()).cloned().collect();
+        (
+            inputs,
+            std::mem::replace(&mut keyboard.1, context.input(|it| it.modifiers)),
+        )
+    });
     world.resource_mut::<Reel>().lean = 0.0;
     if context.text_edit_focused() {
         return;
     }
+    for KeyboardInput {
+        logical_key,
+        state,
+        repeat,
+        ..
+    } in inputs
+    {
+        match logical_key {
+            keyboard::Key::Control | keyboard::Key::Super => {
+                (modifiers.command, modifiers.ctrl) = (state.is_pressed(), state.is_pressed())
+            }
+            keyboard::Key::Shift => modifiers.shift = state.is_pressed(),
+            key if state.is_pressed() && !repeat => {
+                if let Some(key) = bevy_to_egui_key(&key) {
+                    press(world, modifiers, key);
+                }
+            }
+            _ => {}
+        }
+    }
     for event in context.input(|it| it.events.clone()) {
-        match event {
-            Event::Paste(text) if text.contains("://") => run(
+        if let Event::Paste(text) = event
+            && text.contains("://")
+        {
+            run(
                 world,
                 &format!("open {}", text.split_whitespace().collect::<String>()),
-            ),
-            Event::Key {
-                key,
-                pressed: true,
-                repeat,
-                modifiers,
-                ..
-            } if !repeat || modifiers.command => press(world, modifiers, key),
-            _ => {}
+            );
         }
     }
     world.resource_mut::<Reel>().lean = context.input(|it| {
@@ -136,7 +167,7 @@ fn switch_runtime(world: &mut World) {
 pub(super) fn turn_scene(world: &mut World, steps: usize) {
     let at = SCENES
         .iter()
-        .position(|it| it.0 == world.resource::<Scene>().title);
+        .position(|it| it.0 == world.resource::<Playground>().title);
     run(
         world,
         &format!(

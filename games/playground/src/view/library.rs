@@ -9,7 +9,7 @@ use playfield_lab::{
 };
 
 use super::run;
-use crate::{SCENES, Scene, Sessions};
+use crate::{Playground, SCENES, Sessions};
 
 /// What is being typed.
 #[derive(Resource, Default)]
@@ -30,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
                 &names,
                 names
                     .iter()
-                    .position(|it| *it == world.resource::<Scene>().title),
+                    .position(|it| *it == world.resource::<Playground>().title),
             ) {
                 line = Some(format!("scene {}", names[picked]));
             }
@@ -68,7 +68,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World) {
 
 /// Returns a command to run.
 fn sessions(ui: &mut Ui, world: &World, drafts: &mut Drafts) -> Option<String> {
-    let (title, mut line) = (&world.resource::<Scene>().title, None);
+    let (title, mut line) = (&world.resource::<Playground>().title, None);
     from_the_right(ui, |ui| {
         let is_clicked = ui.button("Save").clicked();
         let field = ui.add_sized(

@@ -25,6 +25,7 @@ impl Plugin for PlaygroundViewPlugin {
         app.require_plugin(LabPlugin)
             .add_settings::<Layout>("playground.layout")
             .init_resource::<Notice>()
+            .init_resource::<keys::Keyboard>()
             .init_resource::<library::Drafts>()
             .add_plugins((stage::plugin, reel::plugin))
             .add_systems(Update, (hear_answers, open_dropped))

@@ -9,7 +9,7 @@ use playfield_lab::{
 use playfield_particles::prelude::*;
 
 use super::{Layout, Page, library, run};
-use crate::{Scene, modules::MODULES, scene};
+use crate::{Playground, modules::MODULES, scene};
 
 pub(super) fn show(ui: &mut Ui, world: &mut World) {
     header(ui, world);
@@ -61,7 +61,7 @@ fn header(ui: &mut Ui, world: &World) {
                 particles.len(),
                 seconds.max(1e-3).recip()
             ));
-            let title = RichText::new(&world.resource::<Scene>().title)
+            let title = RichText::new(&world.resource::<Playground>().title)
                 .heading()
                 .color(theme::TEXT);
             ui.with_layout(egui::Layout::left_to_right(Align::Center), |ui| {
@@ -155,7 +155,7 @@ fn spawners(ui: &mut Ui, world: &mut World) {
         3
     };
     let centre = system.get::<Boundary>().map_or(Vec3::ZERO, |it| it.centre);
-    let scene = world.resource_mut::<Scene>().into_inner();
+    let scene = world.resource_mut::<Playground>().into_inner();
     let (model, mut changed, mut removed) = (scene.model(), false, None);
 
     let mut mass_follows = ui.data(|it| it.get_temp("mass".into())).unwrap_or(true);

@@ -60,7 +60,7 @@ fn play(world: &mut World) {
 /// Turns gravity by the change in the tilt, so that it comes back to what the scene has set.
 fn tilt(
     reel: Res<Reel>,
-    scene: Res<scene::Scene>,
+    scene: Res<scene::Playground>,
     pads: Query<&Gamepad>,
     mut environments: Query<&mut Environment>,
     time: Res<Time>,

@@ -6,19 +6,24 @@ use bevy::{
     core_pipeline::{
         Core3dSystems,
         fullscreen_material::{FullscreenMaterial, FullscreenMaterialPlugin},
+        prepass::DepthPrepass,
         tonemapping::tonemapping,
     },
     ecs::{schedule::ScheduleConfigs, system::BoxedSystem},
     light::CascadeShadowConfigBuilder,
     post_process::bloom::Bloom,
     prelude::*,
-    render::{extract_component::ExtractComponent, render_resource::ShaderType},
+    render::{
+        extract_component::ExtractComponent,
+        render_resource::{Extent3d, ShaderType, TextureDimension, TextureFormat},
+        view::ColorGrading,
+    },
     shader::ShaderRef,
 };
 use playfield_particles::prelude::*;
 
 use super::Layout;
-use crate::{Aim, Scene, scene::Viewpoint};
+use crate::{Aim, Playground, scene::Viewpoint};
 
 const FIELD_OF_VIEW: f32 = 0.6;
 
@@ -81,6 +86,8 @@ fn spawn(
     mut images: ResMut<Assets<Image>>,
     mut commands: Commands,
 ) {
+    let mut grading = ColorGrading::default();
+    grading.global.post_saturation = 1.25;
     let sky = EnvironmentMapLight::hemispherical_gradient(
         &mut images,
         Color::srgb(0.75, 0.85, 1.0),
@@ -90,7 +97,9 @@ fn spawn(
     commands.spawn((
         Camera3d::default(),
         Msaa::Off,
+        DepthPrepass,
         Bloom::NATURAL,
+        grading,
         Lens::default(),
         EnvironmentMapLight {
             intensity: 900.0,
@@ -102,11 +111,11 @@ fn spawn(
             illuminance: 3500.0,
             ..default()
         },
-        Transform::default().looking_to(Vec3::new(0.4, -0.8, -0.6), Dir3::Y),
+        Transform::default().looking_to(Vec3::new(0.5, -0.75, -0.45), Dir3::Y),
     ));
     let slate = StandardMaterial {
         perceptual_roughness: 0.9,
-        ..Color::srgb(0.2, 0.22, 0.27).into()
+        ..images.add(chequer()).into()
     };
     commands.spawn((
         Floor,
@@ -114,6 +123,25 @@ fn spawn(
         MeshMaterial3d(materials.add(slate)),
         Visibility::Hidden,
     ));
+}
+
+fn chequer() -> Image {
+    const SIDE: u32 = 256;
+    let shades = [[58, 63, 78, 255], [112, 120, 140, 255]];
+    let pixels =
+        (0..SIDE * SIDE).flat_map(|at| shades[((at % SIDE / 32 + at / SIDE / 32) % 2) as usize]);
+    let size = Extent3d {
+        width: SIDE,
+        height: SIDE,
+        ..default()
+    };
+    Image::new(
+        size,
+        TextureDimension::D2,
+        pixels.collect(),
+        TextureFormat::Rgba8UnormSrgb,
+        default(),
+    )
 }
 
 /// The scene's box, and whether it has three dimensions.
@@ -134,7 +162,7 @@ fn place_camera(
         Has<Negative>,
     )>,
     systems: Query<(&ParticleSystem, Option<&Boundary>)>,
-    (scene, view, layout): (Res<Scene>, Res<Viewpoint>, Res<Layout>),
+    (scene, view, layout): (Res<Playground>, Res<Viewpoint>, Res<Layout>),
     mut commands: Commands,
 ) {
     let (entity, camera, mut projection, mut place, mut lens, is_negative) = camera.into_inner();
@@ -146,7 +174,15 @@ fn place_camera(
     let ((boundary, is_3d), free) = (extent(system, boundary), layout.free.unwrap_or(window));
     let (size, room) = (boundary.size, free.size().max(Vec2::ONE));
     let seen = if is_3d {
-        Vec2::new(size.xz().length() * 1.15, size.length())
+        Vec2::new(
+            size.xz().length() * 1.1,
+            size.length()
+                * if boundary.mode == BoundaryMode::Bounce {
+                    0.98
+                } else {
+                    0.7
+                },
+        )
     } else {
         size.xy()
     };

@@ -6,11 +6,12 @@ use fearless_simd::{Simd, prelude::*};
 use super::{
     block::Block,
     lanes::{LANES, Wide, bits, set_lanes},
-    search::{HOME, Near},
+    search::Near,
     work::{Outcome, Shared},
 };
 use crate::{
     Around, Link, Neighbour, ParticleId, Reaction, Span, Struck, Surroundings,
+    grid::shortest,
     hits::Blow,
     inlined,
     math::{Mask, Num, Terms, Vector},
@@ -67,7 +68,7 @@ impl<S: Simd, const IS_3D: bool> View<'_, S, IS_3D> {
         visit: impl Fn(&Neighbour<Wide<S, IS_3D>>, Num<Wide<S, IS_3D>>) -> T,
     ) -> T {
         let (lanes, position) = (self.lanes, self.lanes.load_vector(&self.block.position));
-        let (mut total, blocks, shifts) = (T::zero(lanes), self.shared.blocks, self.shared.shifts);
+        let (mut total, blocks, home) = (T::zero(lanes), self.shared.blocks, self.shared.home);
         // With no check that could leave the loop, the force's settings are read once, before it.
         let Some(last) = blocks.len().checked_sub(1) else {
             return total;
@@ -75,9 +76,9 @@ impl<S: Simd, const IS_3D: bool> View<'_, S, IS_3D> {
         for near in self.near {
             let (at, lane) = ((near.slot() / LANES).min(last), near.slot() % LANES);
             let mut away = position - lanes.splat_vector(&blocks[at].position, lane);
-            if near.image() != HOME {
+            if near.image() != home {
                 std::hint::cold_path();
-                away -= shifts[near.image()];
+                away = shortest(away, self.shared.plan.step.domain);
             }
             total = total.plus(visit(
                 &self.neighbour(at, lane, away),

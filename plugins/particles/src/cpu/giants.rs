@@ -94,15 +94,8 @@ impl Giants<'_> {
         let gap = away.length_squared();
         let paired = wanted & bits(gap.lt(span.squared()) & !gap.lt(search.grid.reach.powi(2)));
         if paired != 0 {
-            found.extend(set_lanes(paired).map(|lane| {
-                let offset = search.cells.anchors[at * LANES + lane] - anchor;
-                let laps = search.grid.period.map_or(Vec3::ZERO, |it| {
-                    (offset / it.max(Vec3::splat(1e-9))).round()
-                });
-                let image =
-                    (laps.clamp(Vec3::NEG_ONE, Vec3::ONE) + 1.0).dot(Vec3::new(1.0, 3.0, 9.0));
-                Near::new(slot, image as usize, 1 << lane)
-            }));
+            // Any image but the home one has the shortest way found.
+            found.push(Near::new(slot, 0, paired));
         }
     }
 }

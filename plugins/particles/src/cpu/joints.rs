@@ -105,7 +105,7 @@ impl<S: Simd, const IS_3D: bool> View<'_, S, IS_3D> {
                 let holding = shared.joints.of(index).filter(|(_, it)| it.stiffness > 0.0);
                 let ends = holding.map(|(_, it)| it.ends[1 - it.side(index)]);
                 for end in ends.chain((!is_lone).then_some(index)) {
-                    let (Some(other), Some(other_end)) = (
+                    let (Some(other), Some(mut other_end)) = (
                         self.living_in(slot),
                         self.living_in(shared.slots[end as usize] as usize),
                     ) else {
@@ -116,6 +116,9 @@ impl<S: Simd, const IS_3D: bool> View<'_, S, IS_3D> {
                         true => !other_end.distance_squared.lt(other.distance_squared),
                         false => other.distance_squared.lt(other_end.distance_squared),
                     };
+                    other_end.away =
+                        other.away + shortest(other_end.away - other.away, shared.plan.step.domain);
+                    other_end.distance_squared = other_end.away.length_squared();
                     let lengths = my_end.distance() + (other.away - other_end.away).length();
                     let between_middles = (other.away + other_end.away - my_end.away).length();
                     let candidates =

@@ -221,12 +221,18 @@ impl Runtime {
         let shifts = &search::shifts(grid.and_then(|it| it.period).unwrap_or_default());
         let (blocks, slots, trail, cells) = (&self.blocks, &self.slots, &self.trail, &self.cells);
         let noting_forces = noting.len();
+        let may_have_crossed = grid.is_some_and(|it| it.period.is_some())
+            && matches!(pass.stage, Stage::Survey | Stage::Constrain);
         let shared = &Shared {
             plan,
             blocks,
             notes: read_notes,
             noting_forces,
-            shifts,
+            home: if may_have_crossed {
+                usize::MAX
+            } else {
+                search::HOME
+            },
             slots,
             joints,
             records,

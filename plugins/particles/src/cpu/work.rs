@@ -1,6 +1,6 @@
 //! One force's share of a pass, over one chunk of blocks.
 
-use bevy::prelude::*;
+use bevy::prelude::default;
 use fearless_simd::{Simd, prelude::*};
 
 use super::{
@@ -32,7 +32,8 @@ pub(super) struct Shared<'a> {
     /// For each block, the notes of each force that takes any.
     pub notes: &'a [NoteRows],
     pub noting_forces: usize,
-    pub shifts: &'a [Vec3; 32],
+    /// The image in which neighbours need no wrapping. Once particles may have crossed a seam, none.
+    pub home: usize,
     pub slots: &'a [u32],
     pub joints: &'a JointTable,
     pub records: &'a [Record],

@@ -275,9 +275,6 @@ fn fragment(corner: Corner) -> FragmentOutput {
     colour = corner.colour * vec4(1.0, 1.0, 1.0, saturate((1.0 - out) * (style.line_width + 1.0) * 0.5));
 #else
     colour = vec4(trail_colour(corner) * style.trail_glow, 1.0);
-    if style.colour_by > BY_HEADING {
-        colour = vec4(style.colours[0].rgb * max(colour.r, max(colour.g, colour.b)), 1.0);
-    }
 #endif
     surface.material.base_color = colour;
     return shading::shade(fragment, surface);

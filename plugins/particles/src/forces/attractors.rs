@@ -1,6 +1,7 @@
 use bevy::prelude::*;
 use playfield_core::AnchorPosition;
 
+use super::Gathered;
 use crate::authoring::*;
 
 /// Makes a system feel every [`Attractor`] in the world.
@@ -12,8 +13,9 @@ pub struct Attractors {
     /// Scales every attractor, for this system.
     #[reflect(@Limits(-1000.0, 1000.0))]
     pub gain: f32,
+    /// The attractors. Leave it at its default.
     #[reflect(ignore)]
-    rows: Vec<[f32; 8]>,
+    pub rows: Gathered<[f32; 8]>,
 }
 
 impl Default for Attractors {
@@ -21,7 +23,7 @@ impl Default for Attractors {
         Self {
             enabled: true,
             gain: 1.0,
-            rows: Vec::new(),
+            rows: default(),
         }
     }
 }
@@ -80,7 +82,7 @@ pub(super) fn gather(
         .filter(|row| row.iter().all(|it| it.is_finite()))
         .collect();
     for mut system in &mut systems {
-        system.bypass_change_detection().rows.clone_from(&rows);
+        system.bypass_change_detection().rows.0.clone_from(&rows);
     }
 }
 
@@ -92,7 +94,7 @@ impl Force for Attractors {
     #[inline(always)]
     fn push<L: Lanes>(&self, me: &Body<L>, around: &mut impl Around<L>, change: &mut Change<L>) {
         let pull = around.sum_rows(
-            &self.rows,
+            &self.rows.0,
             #[inline(always)]
             |[x, y, z, strength, falloff, a, b, c]| {
                 let towards =

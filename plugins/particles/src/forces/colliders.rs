@@ -1,7 +1,11 @@
 use bevy::prelude::*;
 
-use super::{Boundary, BoundaryMode, rebound};
+use super::{Boundary, BoundaryMode, Fluid, Gathered, rebound};
 use crate::{Dimensions, ParticleImpulse, ParticleSystem, Reaction, authoring::*};
+
+/// A fluid has no neighbours within a shape, and so crowds against it. Held off by this part of its
+/// radius, it is displaced by the shape's own volume.
+const STAND_OFF: f32 = 0.05;
 
 type Row = [f32; 21];
 
@@ -18,8 +22,9 @@ pub struct Colliders {
     /// How much a shape slows what slides along it.
     #[reflect(@Limits(0.0, 10.0))]
     pub friction: f32,
+    /// The shapes. Leave it at its default.
     #[reflect(ignore)]
-    rows: Vec<(Entity, Row)>,
+    pub rows: Gathered<(Entity, Row)>,
 }
 
 impl Default for Colliders {
@@ -28,7 +33,7 @@ impl Default for Colliders {
             enabled: true,
             restitution: 0.1,
             friction: 0.2,
-            rows: Vec::new(),
+            rows: default(),
         }
     }
 }
@@ -113,7 +118,7 @@ pub(crate) struct Placed {
 }
 
 impl Placed {
-    fn row(&self) -> Option<Row> {
+    fn row(&self, margin: f32) -> Option<Row> {
         let ParticleCollider {
             half_size,
             rounding,
@@ -128,7 +133,7 @@ impl Placed {
             spin,
             self.pivot,
             self.rotation.xyz(),
-            Vec3::new(self.rotation.w, rounding, is_cylinder.into()),
+            Vec3::new(self.rotation.w, rounding + margin, is_cylinder.into()),
         ];
         let row: Row = bytemuck::cast(vectors.map(|it| it.to_array()));
         row.iter().all(|it| it.is_finite()).then_some(row)
@@ -147,7 +152,12 @@ impl Placed {
 pub(crate) struct EngineShapes(pub Vec<Placed>);
 
 pub(crate) fn gather(
-    mut systems: Query<(&mut Colliders, &ParticleSystem, Option<&Boundary>)>,
+    mut systems: Query<(
+        &mut Colliders,
+        &ParticleSystem,
+        Option<&Boundary>,
+        Option<&Fluid>,
+    )>,
     colliders: Query<(
         Entity,
         &ParticleCollider,
@@ -175,14 +185,18 @@ pub(crate) fn gather(
             }
         });
     let all: Vec<_> = own.chain(shapes.0.drain(..)).collect();
-    for (mut force, system, boundary) in &mut systems {
+    for (mut force, system, boundary, fluid) in &mut systems {
         let is_3d = system.dimensions == Dimensions::Three;
+        let margin = fluid
+            .filter(|it| it.enabled)
+            .map_or(0.0, |it| it.radius * STAND_OFF);
         let walls = boundary.filter(|it| it.enabled && it.mode == BoundaryMode::Bounce);
         let near = all
             .iter()
             .filter(|it| walls.is_none_or(|walls| it.is_near(walls, is_3d)));
-        force.bypass_change_detection().rows =
-            near.filter_map(|it| Some((it.entity, it.row()?))).collect();
+        force.bypass_change_detection().rows.0 = near
+            .filter_map(|it| Some((it.entity, it.row(margin)?)))
+            .collect();
     }
 }
 
@@ -202,7 +216,7 @@ impl Force for Colliders {
     #[inline(always)]
     fn correct<L: Lanes>(&self, me: &mut Body<L>, scene: &mut impl Surroundings<L>) {
         let (shift, kick) = scene.exchange(
-            &self.rows,
+            &self.rows.0,
             #[inline(always)]
             |row| {
                 let vector = inlined!(|at: usize| Vector::new(row[at], row[at + 1], row[at + 2]));

@@ -3,6 +3,9 @@ use bevy::prelude::*;
 use super::collisions::{Contact, NEARLY};
 use crate::{Neighbour, Span, authoring::*};
 
+/// The ends of two spans move, all told, at most this many times as far as the spans overlap.
+const MAX_LEVERAGE: f32 = 2.0;
+
 /// Makes joints solid capsules. Momentum is conserved.
 ///
 /// Nothing meets a joint that it is itself joined to, so a rope or a cloth can fold on itself. The
@@ -46,8 +49,10 @@ struct Point<L: Lanes> {
     away: Vector<L>,
     velocity: Vector<L>,
     radius: Num<L>,
-    /// How far it moves for a push of one unit, and how far the span's first end does.
-    give: [Num<L>; 2],
+    /// How far it moves for a push of one unit.
+    give: Num<L>,
+    /// How far each end does.
+    end_gives: [Num<L>; 2],
 }
 
 impl JointCollisions {
@@ -64,16 +69,14 @@ impl JointCollisions {
             is_joint.keep(along),
             inlined!(|end: &Neighbour<L>| (!end.is_pinned).keep(1.0 / end.mass)),
         );
-        let own = (1.0 - along) * lightness(first);
+        let end_gives = [(1.0 - along) * lightness(first), along * lightness(second)];
         Point {
             away: first.away + (second.away - first.away) * along,
             velocity: first.velocity + (second.velocity - first.velocity) * along,
             radius: (first.size + (second.size - first.size) * along)
                 * is_joint.select(self.thickness, 1.0),
-            give: [
-                own * (1.0 - along) + along.squared() * lightness(second),
-                own,
-            ],
+            give: end_gives[0] * (1.0 - along) + end_gives[1] * along,
+            end_gives,
         }
     }
 
@@ -108,7 +111,10 @@ impl JointCollisions {
         let (gap, span) = (other.away - own.away, own.radius + other.radius);
         let are_joints = mine.is_joint & theirs.is_joint;
         // Joints that cross have no side, so their middles part.
-        let cross = are_joints & gap.length_squared().lt(lengths * 1e-6);
+        let cross = are_joints
+            & gap
+                .length_squared()
+                .lt((lengths * 1e-6).max(span.squared() * 0.01));
         let weight = inlined!(|span: &Span<L>| span.ends[0].notes[0].min(span.ends[1].notes[0]));
         let contact = Contact {
             normal: cross
@@ -119,12 +125,13 @@ impl JointCollisions {
             relative: own.velocity - other.velocity,
             weight: weight(mine).min(weight(theirs)),
         };
+        // A push close to a pinned end would otherwise lever the free one out of sight.
+        let ends = own.end_gives[0] + own.end_gives[1] + other.end_gives[0] + other.end_gives[1];
+        let give = (own.give + other.give)
+            .max(ends * MAX_LEVERAGE.recip())
+            .positive();
         let counts = are_joints.select(f32::from(self.joints), f32::from(self.particles));
-        (
-            contact,
-            own.give[1] / (own.give[0] + other.give[0]).positive(),
-            counts.gt(0.0),
-        )
+        (contact, own.end_gives[0] / give, counts.gt(0.0))
     }
 }
 

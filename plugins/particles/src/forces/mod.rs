@@ -48,6 +48,16 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(FixedUpdate, gather.in_set(ParticleSystems::Prepare));
 }
 
+/// What the plugin has found in the world for a force, before each step.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Gathered<T>(Vec<T>);
+
+impl<T> Default for Gathered<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
 /// The velocity after meeting a surface whose unit `normal` faces the particle.
 ///
 /// Friction takes speed in proportion to the blow, so it does not depend on the length of a step.

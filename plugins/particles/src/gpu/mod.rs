@@ -327,6 +327,9 @@ fn follow(route: Route, words: &[u32], particles: &mut Particles, engine: &mut E
             }
         }
         Route::Tallies(owners) => {
+            if let Some(gpu) = &mut engine.gpu {
+                gpu.steps_unheard -= 1;
+            }
             let tallies = owners.into_iter().zip(bytemuck::cast_slice(words));
             engine
                 .impulses

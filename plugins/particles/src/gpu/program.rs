@@ -200,8 +200,9 @@ impl<'a> Writer<'a> {
             ),
             Over::Spans(gap) => format!(
                 "for (var theirs = LONE; theirs != NONE; theirs = span_after(other, theirs)) {{\n\
-                 let other_end = span_end(other, theirs);\n\
-                 if !is_met_from(other, other_end) {{ continue; }}\n\
+                 let found_end = span_end(other, theirs);\n\
+                 if !is_met_from(other, found_end) {{ continue; }}\n\
+                 let other_end = beside(other, found_end);\n\
                  let myself = neighbour_in(me.slot);\n\
                  for (var mine = LONE; mine != NONE; mine = span_after(myself, mine)) {{\n\
                  let my_end = span_end(myself, mine);\n\

@@ -17,7 +17,8 @@ const MAX_REAPED: u64 = 1 << 14;
 
 impl Runtime {
     /// Reads what a step's particles did to bodies and what they struck, and clears both.
-    pub(super) fn read_blows(&self, batch: &mut Batch, plan: &Plan, epoch: u32) {
+    pub(super) fn read_blows(&mut self, batch: &mut Batch, plan: &Plan, epoch: u32) {
+        self.steps_unheard += u32::from(!plan.needs.tallies.is_empty());
         let mut take = |first: u32, words: u32, route: Route| {
             let part = Part::words(&self.buffers.words, first, words);
             batch.commands.extend([

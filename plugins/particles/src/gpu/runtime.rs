@@ -68,6 +68,8 @@ pub(crate) struct Runtime {
     pub fault: Option<ParticleFault>,
     /// Slots in use. They hold each index below this, in some order.
     pub count: u32,
+    /// Steps whose blows on bodies have yet to come back.
+    pub steps_unheard: u32,
     pub(super) life: Life,
     pub(super) link: Arc<Link>,
     pub(super) replies: Receiver<Reply>,
@@ -90,6 +92,7 @@ impl Runtime {
             buffers: Buffers::new(device, particles.capacity())?,
             fault: None,
             count: 0,
+            steps_unheard: 0,
             life: Life::Running,
             link: Arc::new(Link {
                 replies: sender,
@@ -380,7 +383,9 @@ impl Runtime {
                 trail_at: at,
                 ..job
             },
-            &[],
+            &trails
+                .ink
+                .map_or([-1.0; 4], |it| it.map(|part| f32::from(part) / 255.0)),
         );
         batch.dispatch(tools.kernel("mark"), self.bound(true), job, self.count);
         self.buffers.trails = Some((trails, at));

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_6, PI};
 use bevy::prelude::*;
 
 use super::translation::{Module, Outcome, Translation};
-use crate::{Joint, forces::Attractor};
+use crate::{Ink, Joint, forces::Attractor};
 
 pub(super) const NAMES: [&str; 12] = [
     "environment",
@@ -176,6 +176,7 @@ fn fluids(module: &mut Module) -> Outcome {
     let pressure_scale = FRAMES * 1000.0 / (2.0 * mass);
     module.set("tension", f32::from(is_sph));
     module.set("wall_support", 0.0);
+
     module.copy(&[("flipRatio", 0.9, "flip_ratio")])?;
     module.convert("influenceRadius", 100.0, "radius", |it| it * reach)?;
     module.convert("targetDensity", 2.0, "rest_density", |it| {
@@ -184,20 +185,26 @@ fn fluids(module: &mut Module) -> Outcome {
     module.convert("pressureMultiplier", 30.0, "stiffness", |it| {
         it * pressure_scale
     })?;
-    module.convert("nearPressureMultiplier", 50.0, "near_stiffness", |it| {
-        it * pressure_scale
-    })?;
+
     module.convert("viscosity", 1.0, "viscosity", |it| {
         it * FRAMES / mass * f32::from(is_sph)
     })?;
     module.convert("maxAcceleration", 75.0, "max_acceleration", |it| {
         (it * FRAMES).max(1e-6)
     })?;
-    match module.json.get("enableNearPressure").flag()? {
-        Some(false) => module.set("near_radius", 0.0),
-        _ => module.copy(&[("nearThreshold", 20.0, "near_radius")])?,
+    // With it off, party has no pressure at all within the threshold.
+    if module.json.get("enableNearPressure").flag()? == Some(false) {
+        module.set("near_stiffness", 0.0);
+        module
+            .all
+            .swung
+            .push("fluids.nearPressureMultiplier".into());
+    } else {
+        module.convert("nearPressureMultiplier", 50.0, "near_stiffness", |it| {
+            it * pressure_scale
+        })?;
     }
-    Ok(())
+    module.copy(&[("nearThreshold", 20.0, "near_radius")])
 }
 
 fn sensors(module: &mut Module) -> Outcome {
@@ -226,6 +233,7 @@ fn sensors(module: &mut Module) -> Outcome {
             &["Any", "Same", "Different", "None"],
         )?;
     }
+
     module.convert("sensorStrength", 1000.0, "speed", |it| it / 5.0)
 }
 
@@ -372,14 +380,35 @@ fn look(module: &mut Module) -> Outcome {
         "customColorB",
         "customColorA",
     ])?;
-    if let Some(colour) = module
+    let custom = module
         .json
         .get("customColor")
         .colour()?
         .or(exported)
-        .filter(|_| kind == 1)
-    {
+        .filter(|_| kind == 1);
+    if let Some(colour) = custom {
         module.set("colours", vec![colour]);
     }
-    module.copy(&[("hue", 0.0, "hue")])
+    module.copy(&[("hue", 0.0, "hue")])?;
+    // party's trails are what it drew.
+    if module
+        .all
+        .import
+        .preset
+        .settings
+        .contains_key("particles.trails")
+        && module.has(&["colorType"])
+    {
+        let mut trails = module.all.module("particles", "trails");
+        trails.set(
+            "ink",
+            [
+                Ink::Own,
+                Ink::Colour(custom.unwrap_or(Srgba::WHITE)),
+                Ink::Hue,
+            ][kind],
+        );
+        trails.copy(&[("hue", 0.0, "hue")])?;
+    }
+    Ok(())
 }

@@ -26,6 +26,12 @@ fn is_met_from(start: Other, end: Other) -> bool {
     return end.mass != 0.0 && select(start.distance_squared < end.distance_squared, start.slot <= end.slot, is_tie);
 }
 
+// The end as it lies beside the start, even where its own shortest way is another.
+fn beside(start: Other, end: Other) -> Other {
+    let away = start.away + shortest(end.away - start.away);
+    return Other(end.slot, end.mass, away, squared_length(away));
+}
+
 fn may_touch(my_end: Other, other: Other, other_end: Other, gap: f32) -> bool {
     let lengths = length(my_end.away) + length(other.away - other_end.away);
     let has_joint = my_end.slot != me.slot || other.slot != other_end.slot;

@@ -50,7 +50,9 @@ fn mark(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let own = trail_cell(after[slot].xyz);
-    let colour = pack_mark(unpack_mark(looks[index_in(slot)].colour));
+    // The first value is the ink, or negative.
+    let ink = select(pack4x8unorm(job.values[0]), looks[index_in(slot)].colour, job.values[0].x < 0.0);
+    let colour = pack_mark(unpack_mark(ink));
     let radius = min(after[job.capacity + slot].w * job.trail_cells_per_unit.x, MAX_MARK);
     let side = i32(radius);
     let depth = select(0, side, job.trail_cells.z > 1u);
