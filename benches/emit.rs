@@ -91,7 +91,7 @@ fn ours(app: &mut App, count: u32) {
         },
         ParticleLook {
             least_width: WIDTH,
-            ..ParticleLook::new(ParticleStyle::Disc)
+            ..ParticleLook::new(ParticleStyle::Point)
         }
         .coloured(ColourBy::Age, colours),
     ));
@@ -119,6 +119,7 @@ fn theirs(app: &mut App, count: u32) {
     let gravity = hanabi::AccelModifier::new(writer.lit(Vec3::Y * -9.81).expr());
     let rate = hanabi::SpawnerSettings::rate((count as f32 / LIFETIME).into());
     let effect = hanabi::EffectAsset::new(count + count / 50, rate, writer.finish())
+        .with_alpha_mode(hanabi::AlphaMode::Add)
         .init(place)
         .init(velocity)
         .init(age)
@@ -180,7 +181,10 @@ fn time(name: &str, spawn: impl FnOnce(&mut App)) -> Times {
         all.find(|it| it.path().as_str().ends_with(&format!("{name}/elapsed_gpu")))?
             .average()
     };
-    let (compute, raster) = (span("particles"), span("main_transparent_pass_3d"));
+    let (compute, raster) = (
+        span("particles"),
+        span("particle_points").or(span("main_transparent_pass_3d")),
+    );
     let start = Instant::now();
     (0..FRAMES).for_each(|_| app.update());
     wait();

@@ -88,6 +88,7 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/commands.md")]
+#[doc = include_str!("../docs/lab.md")]
 #[doc = include_str!("../docs/net.md")]
 #[doc = include_str!("../docs/particle-forces.md")]
 #[doc = include_str!("../docs/particles.md")]

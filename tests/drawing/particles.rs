@@ -140,6 +140,60 @@ fn discs_rings_and_lines_follow_their_particles() {
 }
 
 #[test]
+fn points_add_up_and_are_hidden_by_what_is_before_them() {
+    for (runtime, samples) in [(Runtime::Cpu, Msaa::Off), (Runtime::Gpu, Msaa::Sample4)] {
+        let picture = picture(2, samples, |world| {
+            world.insert_resource(ClearColor(Color::BLACK));
+            let places = [
+                (-4.0, 4.0, 0.0),
+                (-4.0, -4.0, 0.0),
+                (-4.0, -4.0, 1.0),
+                (4.0, 4.0, 1.0),
+                (4.0, -4.0, -1.0),
+                (0.0, 0.0, 30.0),
+            ];
+            let look = ParticleLook {
+                glow: 0.25,
+                least_width: 2.0,
+                ..ParticleLook::new(ParticleStyle::Point)
+            };
+            world.spawn((
+                ParticleSystem {
+                    runtime,
+                    ..default()
+                },
+                some(&places.map(Vec3::from), 1.0, Srgba::GREEN),
+                look,
+            ));
+            let (wall, black) = (
+                world.add_asset(Rectangle::new(4.0, 16.0)),
+                world.add_asset(Color::BLACK),
+            );
+            world.spawn((
+                Mesh3d(wall),
+                MeshMaterial3d::<StandardMaterial>(black),
+                Transform::from_xyz(4.0, 0.0, 0.0),
+            ));
+        });
+        // A quarter and a half, in sRGB.
+        for (x, y, expected) in [
+            (-4.0, 4.0, 137),
+            (-4.0, -4.0, 188),
+            (4.0, 4.0, 137),
+            (4.0, -4.0, 0),
+            (0.0, 0.0, 0),
+        ] {
+            assert!(
+                at(&picture, x, y)[1].abs_diff(expected) <= 1,
+                "{runtime:?} at {x} {y}: {:?}",
+                at(&picture, x, y)
+            );
+        }
+        assert_eq!(picture.pixels().filter(|it| it.0[1] > 9).count(), 12);
+    }
+}
+
+#[test]
 fn a_trail_fades_behind_a_spark() {
     for runtime in BOTH {
         let picture = picture(27, (), |world| {

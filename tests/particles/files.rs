@@ -205,10 +205,24 @@ fn party_s_demos_resemble_the_original() {
     if !shared.exists() {
         return eprintln!("skipped: there is no ../shared");
     }
-    for number in [1, 3, 5, 6] {
-        let text =
-            std::fs::read_to_string(shared.join(format!("data/party/demo{number}.json"))).unwrap();
-        eprintln!("demo{number} {:.0?}", demo_statistics(&text));
+    let demo = |number: u32| {
+        std::fs::read_to_string(shared.join(format!("data/party/demo{number}.json"))).unwrap()
+    };
+    // The medians of party's CPU engine, from `benches/party_demos.mjs`. `docs/party.md` says why
+    // demo 5's are those with its fluid calmed.
+    for (number, [speed, crowd]) in [
+        (1, [607.0, 929.0]),
+        (3, [402.0, 68.0]),
+        (5, [17.0, 9.0]),
+        (6, [188.0, 105.0]),
+    ] {
+        let ours = demo_statistics(&demo(number));
+        println!("demo {number}: speeds and neighbours {ours:.0?}");
+        let is_near = |ratio: f32, factor: f32| (factor.recip()..factor).contains(&ratio);
+        assert!(
+            is_near(ours[0][1] / speed, 1.8) && is_near(ours[1][1] / crowd, 2.5),
+            "demo {number}"
+        );
     }
 }
 

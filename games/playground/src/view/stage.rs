@@ -178,7 +178,7 @@ fn place_camera(
             size.xz().length() * 1.1,
             size.length()
                 * if boundary.mode == BoundaryMode::Bounce {
-                    0.98
+                    1.06
                 } else {
                     0.7
                 },

@@ -99,16 +99,26 @@ impl<S: Simd, const IS_3D: bool> View<'_, S, IS_3D> {
                 ends: [myself, my_end],
                 is_joint: lanes.mask(u8::MAX * u8::from(!is_lone)),
             };
+            // From the middle of this span to the nearer end of another that touches it.
+            let reach = (my_end.distance() * 0.5 + (gap + shared.plan.extents.longest_joint / 2.0))
+                .squared();
             for near in self.near.iter().filter(|it| it.lanes() & present != 0) {
-                let (slot, listed) = (near.slot(), near.lanes() & present);
+                let slot = near.slot();
+                let Some(other) = self.living_in(slot) else {
+                    continue;
+                };
+                let listed = near.lanes()
+                    & present
+                    & bits((other.away - my_end.away * 0.5).length_squared().lt(reach));
+                if listed == 0 {
+                    continue;
+                }
                 let index = shared.blocks[slot / LANES].index[slot % LANES];
                 let holding = shared.joints.of(index).filter(|(_, it)| it.stiffness > 0.0);
                 let ends = holding.map(|(_, it)| it.ends[1 - it.side(index)]);
                 for end in ends.chain((!is_lone).then_some(index)) {
-                    let (Some(other), Some(mut other_end)) = (
-                        self.living_in(slot),
-                        self.living_in(shared.slots[end as usize] as usize),
-                    ) else {
+                    let Some(mut other_end) = self.living_in(shared.slots[end as usize] as usize)
+                    else {
                         continue;
                     };
                     // Each joint is met from its nearer end.

@@ -47,6 +47,9 @@ pub enum ParticleStyle {
     Disc,
     /// A point of light that adds to what is behind it.
     Spark,
+    /// A square of light `least_width` wide, up to eight pixels, whatever the particle's size. It is
+    /// much the fastest, but has no streak, and no fog or hook reaches it.
+    Point,
     /// Nothing, as when only joints or trails should show.
     Hidden,
 }

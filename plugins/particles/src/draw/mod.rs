@@ -7,15 +7,17 @@ mod fluid;
 mod look;
 mod material;
 mod mirror;
+mod points;
 
 use bevy::{
     asset::{RenderAssetUsages, embedded_asset},
-    camera::visibility::NoFrustumCulling,
+    camera::visibility::{NoFrustumCulling, RenderLayers},
     ecs::system::SystemParam,
     light::NotShadowCaster,
     mesh::{MeshTag, PrimitiveTopology},
     prelude::*,
     render::{RenderApp, render_resource::Buffer, renderer::RenderDevice},
+    shader::load_shader_library,
 };
 use playfield_core::prelude::*;
 use playfield_surface::{SurfaceMaterialPlugin, SurfacePlugin};
@@ -43,11 +45,13 @@ pub(crate) fn plugin(app: &mut App) {
     if app.get_sub_app(RenderApp).is_none() {
         return;
     }
+    load_shader_library!(app, "style.wgsl");
     embedded_asset!(app, "particles.wgsl");
     embedded_asset!(app, "fluid.wgsl");
     app.require_plugin(SurfacePlugin)
         .add_plugins(SurfaceMaterialPlugin::<ParticleMaterial>::default())
         .add_plugins(SurfaceMaterialPlugin::<FluidMaterial>::default())
+        .add_plugins(points::plugin)
         .register_required_components::<ParticleLook, Drawing>()
         .add_observer(stop_drawing)
         .add_systems(
@@ -71,6 +75,7 @@ struct Layer {
     material: Handle<ParticleMaterial>,
     figures: Figures,
     children: Vec<Entity>,
+    seen_on: Option<RenderLayers>,
 }
 
 #[derive(SystemParam)]
@@ -85,11 +90,16 @@ struct Studio<'w, 's> {
 
 impl Studio<'_, '_> {
     /// Gives a layer what it is to draw, and enough children for so many triangles.
-    fn fit(&mut self, system: Entity, layer: &mut Option<Layer>, wanted: Option<(Figures, u32)>) {
+    fn fit(
+        &mut self,
+        (system, seen_on): (Entity, Option<&RenderLayers>),
+        layer: &mut Option<Layer>,
+        wanted: Option<(Figures, u32)>,
+    ) {
         let is_outdated = |it: &mut Layer| {
-            wanted
-                .as_ref()
-                .is_none_or(|(figures, _)| figures.figure != it.figures.figure)
+            wanted.as_ref().is_none_or(|(figures, _)| {
+                figures.figure != it.figures.figure || it.seen_on.as_ref() != seen_on
+            })
         };
         for child in layer
             .take_if(is_outdated)
@@ -105,6 +115,7 @@ impl Studio<'_, '_> {
             material: self.materials.add(figures.clone().into_material()),
             figures: figures.clone(),
             children: Vec::new(),
+            seen_on: seen_on.cloned(),
         });
         if !layer.figures.is_same(&figures)
             && let Some(mut material) = self.materials.get_mut(&layer.material)
@@ -125,6 +136,7 @@ impl Studio<'_, '_> {
                 Mesh3d(mesh),
                 MeshMaterial3d(layer.material.clone()),
                 MeshTag(number as u32),
+                seen_on.cloned().unwrap_or_default(),
             );
             let mut child = self
                 .commands
@@ -231,17 +243,26 @@ fn draw(
             Option<&JointLines>,
             Option<&FluidSurface>,
             &InheritedVisibility,
+            Option<&RenderLayers>,
         ),
         &mut Drawing,
     )>,
     mut workshop: Workshop,
     (time, fixed): (Res<Time<Virtual>>, Res<Time<Fixed>>),
 
+    mut clouds: ResMut<points::Clouds>,
     mut studio: Studio,
 ) {
     let device = workshop.device.clone();
-    for (entity, system, mut particles, engine, look, (lines, surface, visible), drawing) in
-        &mut systems
+    for (
+        entity,
+        system,
+        mut particles,
+        engine,
+        look,
+        (lines, surface, visible, render_layers),
+        drawing,
+    ) in &mut systems
     {
         let Drawing {
             style,
@@ -286,8 +307,19 @@ fn draw(
                 ParticleStyle::Ball => Some(Figure::Balls),
                 ParticleStyle::Disc => Some(Figure::Discs),
                 ParticleStyle::Spark => Some(Figure::Sparks),
-                ParticleStyle::Hidden => None,
+                ParticleStyle::Point | ParticleStyle::Hidden => None,
             };
+            if look.style == ParticleStyle::Point && visible.get() {
+                let (figures, layers) = (
+                    Figures::new(Figure::Sparks, style, buffers),
+                    render_layers.cloned().unwrap_or_default(),
+                );
+                clouds.0.push(points::Cloud {
+                    figures,
+                    count,
+                    layers,
+                });
+            }
             let wanted = [
                 figure.map(|it| (it, count)),
                 lines
@@ -298,7 +330,7 @@ fn draw(
             ];
             for (layer, wanted) in layers.iter_mut().zip(wanted) {
                 studio.fit(
-                    entity,
+                    (entity, render_layers),
                     layer,
                     wanted.map(|(figure, triangles)| {
                         (Figures::new(figure, style, buffers), triangles)

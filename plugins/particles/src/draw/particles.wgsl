@@ -6,6 +6,7 @@
     pbr_fragment::pbr_input_from_standard_material,
     view_transformations::position_world_to_clip,
 }
+#import playfield_particles::style::{age_of, colour_of, linear, looks, bodies, position_in, style, words}
 #import playfield_surface::{hooks, shading}
 
 #ifdef PREPASS_PIPELINE
@@ -14,43 +15,9 @@
 #import bevy_pbr::forward_io::{FragmentOutput, VertexOutput}
 #endif
 
-struct Style {
-    colours: array<vec4<f32>, 8>,
-    sizes: array<f32, 8>,
-    // Negative for the colour of the first end.
-    line_colour: vec4<f32>,
-    trail_corner: vec3<f32>,
-    trail_at: u32,
-    trail_size: vec3<f32>,
-    capacity: u32,
-    trail_cells: vec3<u32>,
-    count: u32,
-    joints: u32,
-    colour_by: u32,
-    colour_stops: u32,
-    size_stops: u32,
-    millis: u32,
-    has_depth: u32,
-    lead: f32,
-    frame_seconds: f32,
-    top_speed: f32,
-    glow: f32,
-    gloss: f32,
-    streak: f32,
-    least_width: f32,
-    line_width: f32,
-    trail_glow: f32,
-}
-
-@group(#{MATERIAL_BIND_GROUP}) @binding(101) var<storage> style: Style;
-@group(#{MATERIAL_BIND_GROUP}) @binding(102) var<storage> motion: array<vec4<f32>>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(103) var<storage> words: array<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(104) var<storage> looks: array<u32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(105) var<storage> tables: array<u32>;
 
 const TRIANGLES: u32 = 4096u;
-const BY_SPEED: u32 = 1u;
-const BY_HEADING: u32 = 2u;
 
 struct Corner {
     @builtin(position) position: vec4<f32>,
@@ -66,12 +33,6 @@ struct Corner {
 #endif
 }
 
-// Near enough to sRGB's curve.
-fn linear(colour: u32) -> vec4<f32> {
-    let c = unpack4x8unorm(colour);
-    return vec4(c.rgb * (c.rgb * (c.rgb * 0.3053 + 0.6822) + 0.0125), c.a);
-}
-
 fn pixel_size(position: vec3<f32>) -> f32 {
     return abs(position_world_to_clip(position).w) * 2.0 / (view.clip_from_view[1].y * view.viewport.w);
 }
@@ -81,36 +42,12 @@ fn towards_eye(position: vec3<f32>) -> vec3<f32> {
     return select(normalize(view.world_position - position), view.world_from_view[2].xyz, is_orthographic);
 }
 
-fn position_in(slot: u32) -> vec3<f32> {
-    return motion[slot].xyz - motion[style.capacity + slot].xyz * style.lead;
-}
-
-// The part of its life that has passed.
-fn age_of(index: u32) -> f32 {
-    return saturate(f32(style.millis - looks[index * 4u + 1u]) / 1000.0 / bitcast<f32>(looks[index * 4u + 2u]));
-}
-
-fn colour_of(index: u32, velocity: vec3<f32>) -> vec4<f32> {
-    var own = linear(looks[index * 4u]);
-    var part = age_of(index);
-    if style.colour_by == BY_SPEED {
-        part = saturate(length(velocity) / max(style.top_speed, 1e-9));
-    } else if style.colour_by == BY_HEADING {
-        part = atan2(select(velocity.y, velocity.z, style.has_depth != 0u), velocity.x + 1e-20) / 6.2832 + 0.5;
-    } else if style.colour_by > BY_HEADING {
-        own = vec4(1.0);
-        part = 0.0;
-    }
-    let stop = part * f32(style.colour_stops - 1u);
-    return own * mix(style.colours[u32(stop)], style.colours[min(u32(stop) + 1u, 7u)], fract(stop));
-}
-
 // One triangle round the disc costs half the vertices of a square.
 fn particle_corner(slot: u32, corner: u32, out: ptr<function, Corner>) {
-    if slot >= style.count || motion[slot].w == 0.0 {
+    if slot >= style.count || bodies[slot].w == 0.0 {
         return;
     }
-    let own = motion[style.capacity + slot];
+    let own = bodies[style.capacity + slot];
     let index = words[slot];
     let centre = position_in(slot);
     let stop = age_of(index) * f32(style.size_stops - 1u);
@@ -123,7 +60,7 @@ fn particle_corner(slot: u32, corner: u32, out: ptr<function, Corner>) {
     let reach = radius + length(path);
     (*out).across = select(vec2(-1.0, select(-1.7321, 1.7321, corner == 1u)), vec2(2.0, 0.0), corner == 0u);
     (*out).world_position = centre - path + along * ((*out).across.x * reach) + cross(eye, along) * ((*out).across.y * radius);
-    (*out).motion = vec4(own.xyz, radius * sign(motion[slot].w));
+    (*out).motion = vec4(own.xyz, radius * sign(bodies[slot].w));
     (*out).colour = colour_of(index, own.xyz);
 #ifdef SPARKS
     (*out).colour.a *= size * size / max(radius * radius, 1e-30);
@@ -141,7 +78,7 @@ fn line_corner(number: u32, square: vec2<f32>, out: ptr<function, Corner>) {
         return;
     }
     let slots = vec2(words[style.capacity + tables[joint]], words[style.capacity + tables[joint + 1u]]);
-    if motion[slots.x].w == 0.0 || motion[slots.y].w == 0.0 {
+    if bodies[slots.x].w == 0.0 || bodies[slots.y].w == 0.0 {
         return;
     }
     let start = position_in(slots.x);
@@ -151,7 +88,7 @@ fn line_corner(number: u32, square: vec2<f32>, out: ptr<function, Corner>) {
     // Half a pixel more on each side, over which it fades.
     (*out).across = vec2(0.0, square.y * 2.0 - 1.0);
     (*out).world_position = end + side * ((*out).across.y * pixel_size(end) * (style.line_width + 1.0) * 0.5);
-    let own = colour_of(tables[joint], motion[style.capacity + slots.x].xyz);
+    let own = colour_of(tables[joint], bodies[style.capacity + slots.x].xyz);
     (*out).colour = select(style.line_colour, own, style.line_colour.a < 0.0);
 }
 

@@ -56,6 +56,12 @@ struct Point<L: Lanes> {
 }
 
 impl JointCollisions {
+    /// The greatest sum of two radii, one of which is a joint's.
+    #[inline(always)]
+    fn widest<L: Lanes>(&self, me: &Body<L>) -> f32 {
+        me.step.largest_size * (self.thickness + if self.particles { 1.0 } else { self.thickness })
+    }
+
     #[inline(always)]
     fn point<L: Lanes>(
         &self,
@@ -143,7 +149,7 @@ impl Force for JointCollisions {
     #[inline(always)]
     fn survey<L: Lanes>(&self, me: &Body<L>, around: &mut impl Around<L>, notes: &mut Notes<L>) {
         let contacts = around.sum_spans(
-            2.0 * me.step.largest_size * NEARLY,
+            self.widest(me) * NEARLY,
             #[inline(always)]
             |mine, theirs| {
                 let (contact, _, counts) = self.meet(mine, theirs);
@@ -165,7 +171,7 @@ impl Force for JointCollisions {
         change: &mut Change<L>,
     ) {
         let (shift, kick) = around.sum_spans(
-            2.0 * me.step.largest_size,
+            self.widest(me),
             #[inline(always)]
             |mine, theirs| {
                 let (contact, share, counts) = self.meet(mine, theirs);

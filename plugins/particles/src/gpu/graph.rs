@@ -218,15 +218,10 @@ fn encode(
                         threads,
                     } = *command
                     {
-                        let count = threads.div_ceil(GROUP_SIZE);
                         pass.set_pipeline(kernels[kernel]);
                         pass.set_bind_group(0, &groups[group], &[]);
                         pass.set_bind_group(1, &jobs, &[job]);
-                        pass.dispatch_workgroups(
-                            count.min(GROUPS_IN_ROW),
-                            count.div_ceil(GROUPS_IN_ROW),
-                            1,
-                        );
+                        dispatch(&mut pass, threads);
                     }
                 }
             }
@@ -265,6 +260,12 @@ fn encode(
             ),
         }
     }
+}
+
+/// Workgroups go in rows, as one row could not hold them all.
+pub(crate) fn dispatch(pass: &mut ComputePass, threads: u32) {
+    let count = threads.div_ceil(GROUP_SIZE);
+    pass.dispatch_workgroups(count.min(GROUPS_IN_ROW), count.div_ceil(GROUPS_IN_ROW), 1);
 }
 
 fn read(

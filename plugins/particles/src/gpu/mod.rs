@@ -25,7 +25,7 @@ pub use raw::RawWgsl;
 pub(crate) use {
     batch::Batch,
     buffers::{Buffers, Rooms, allocate},
-    graph::Queue,
+    graph::{Queue, dispatch},
     runtime::Runtime,
     volume::Volume,
 };

@@ -198,8 +198,8 @@ impl<'a> Writer<'a> {
                  if other.mass == 0.0 {{ continue; }}\n\
                  {body}if {condition} {{ break_joint(joint); }} else {{\n{sums}}}\n}}\n"
             ),
-            Over::Spans(gap) => format!(
-                "for (var theirs = LONE; theirs != NONE; theirs = span_after(other, theirs)) {{\n\
+            Over::Spans([gap, beyond]) => format!(
+                "for (var theirs = first_span(other, v{beyond}); theirs != NONE; theirs = span_after(other, theirs)) {{\n\
                  let found_end = span_end(other, theirs);\n\
                  if !is_met_from(other, found_end) {{ continue; }}\n\
                  let other_end = beside(other, found_end);\n\
@@ -237,7 +237,7 @@ impl Loop {
     fn controls(&self) -> impl Iterator<Item = Id> {
         let table = match self.over {
             Over::Rows { table, .. } => table.to_vec(),
-            Over::Spans(gap) => vec![gap],
+            Over::Spans(gaps) => gaps.to_vec(),
             Over::Neighbours | Over::Joints => Vec::new(),
         };
         table

@@ -7,6 +7,9 @@ const CLASS_SHIFT: u32 = 21;
 /// A giant is this many times the size of the rest, or more.
 const GIANT_FACTOR: f32 = 1.5;
 
+/// Joints are searched for as if they could stretch to this many times their length.
+const STRETCH: f32 = 1.25;
+
 /// The greatest of some numbers that come and go.
 #[derive(Default, Clone, Copy)]
 pub(crate) struct Greatest {
@@ -40,6 +43,7 @@ pub(crate) struct Extents {
     pub ordinary_size: f32,
     /// By index.
     pub giants: Vec<u32>,
+    /// With room to stretch.
     pub longest_joint: f32,
 }
 
@@ -102,7 +106,7 @@ impl Sizes {
             largest_size: sizes.fold(self.ordinary.value, f32::max),
             ordinary_size: self.ordinary.value,
             giants: self.giants.iter().map(|it| it.0).collect(),
-            longest_joint,
+            longest_joint: longest_joint * STRETCH,
         }
     }
 }

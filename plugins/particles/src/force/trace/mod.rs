@@ -37,8 +37,8 @@ pub(crate) struct Node {
 pub(crate) enum Over {
     Neighbours,
     Joints,
-    /// The operand is the gap.
-    Spans(Id),
+    /// The operands are the gap, and that with half the longest joint.
+    Spans([Id; 2]),
     /// The operands are where the table starts, its rows, and its first tally.
     Rows {
         width: usize,

@@ -10,9 +10,6 @@ use crate::{
     math::{Lanes, Mask, Num, Terms, Vector},
 };
 
-/// Joints are searched for as if they could stretch to this many times their length.
-const STRETCH: f32 = 1.25;
-
 /// The texts that read the `Other` of this name.
 macro_rules! fields_of {
     ($name:literal) => {
@@ -245,8 +242,8 @@ impl<const IS_3D: bool> Around<Self> for Tracer<'_, IS_3D> {
         }
         self.0.borrow_mut().needs.joints = true;
         // The whole of this particle's joint, and half of the other, to its nearer end.
-        self.widen(1.5 * STRETCH * longest + gap);
-        let gap = self.constant(gap);
+        self.widen(1.5 * longest + gap);
+        let gap = [gap, gap + longest / 2.0].map(|it| self.constant(it));
         let mine = self.span([fields_of!("myself"), fields_of!("my_end")], "mine != LONE");
         let theirs = self.span(
             [fields_of!("other"), fields_of!("other_end")],

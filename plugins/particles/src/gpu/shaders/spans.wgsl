@@ -2,6 +2,20 @@
 
 const LONE: u32 = 0xfffffffeu;
 
+// The length of the longest joint of `me`, once that is known.
+var<private> my_reach: f32 = -1.0;
+
+// `NONE` if the neighbour is more than `beyond` past all the joints of `me`.
+fn first_span(other: Other, beyond: f32) -> u32 {
+    if my_reach < 0.0 {
+        my_reach = 0.0;
+        for (var joint = first_joint(own_id()); joint != NONE; joint = next_joint(joint, own_id())) {
+            my_reach = max(my_reach, sqrt(joined_by(joint).distance_squared));
+        }
+    }
+    return select(NONE, LONE, other.distance_squared < (my_reach + beyond) * (my_reach + beyond));
+}
+
 fn span_after(start: Other, span: u32) -> u32 {
     let index = index_in(start.slot);
     if span == LONE {
