@@ -39,18 +39,25 @@ struct Times {
     cpu: f64,
     compute: Option<f64>,
     raster: Option<f64>,
-    /// The part of the picture that is lit.
-    cover: f64,
+    /// The picture's mean brightness.
+    light: f64,
 }
 
 pub fn run(report: &Report, case: &str, count: u32) {
-    let ours = time(&format!("{case}_ours"), |app| ours(app, count));
-    let theirs = time(&format!("{case}_hanabi"), |app| theirs(app, count));
+    // They take turns, and each keeps its better run.
+    let runs = [(); 2].map(|()| {
+        [
+            time(&format!("{case}_ours"), |app| ours(app, count)),
+            time(&format!("{case}_hanabi"), |app| theirs(app, count)),
+        ]
+    });
+    let [ours, theirs] =
+        [0, 1].map(|who| &runs[usize::from(runs[1][who].frame < runs[0][who].frame)][who]);
     assert!(
-        ours.cover > 0.003 && (0.6..1.5).contains(&(ours.cover / theirs.cover)),
-        "{} and {} are lit",
-        ours.cover,
-        theirs.cover
+        ours.light > 0.001 && (0.85..1.18).contains(&(ours.light / theirs.light)),
+        "the pictures differ: {} and {}",
+        ours.light,
+        theirs.light
     );
     let parts = [
         ("", Some(ours.frame), Some(theirs.frame)),
@@ -198,11 +205,11 @@ fn time(name: &str, spawn: impl FnOnce(&mut App)) -> Times {
         cpu,
         compute,
         raster,
-        cover: save_picture(&mut app, target, name),
+        light: save_picture(&mut app, target, name),
     }
 }
 
-/// Writes `target/NAME.png`, and returns the part of it that is lit.
+/// Writes `target/NAME.png`, and returns its mean of blue light.
 fn save_picture(app: &mut App, target: Handle<Image>, name: &str) -> f64 {
     let (sender, receiver) = std::sync::mpsc::channel();
     app.world_mut()
@@ -218,5 +225,9 @@ fn save_picture(app: &mut App, target: Handle<Image>, name: &str) -> f64 {
     let picture = picture.try_into_dynamic().unwrap().into_rgb8();
     std::fs::create_dir_all("target").unwrap();
     picture.save(format!("target/{name}.png")).unwrap();
-    picture.pixels().filter(|it| it.0[2] > 30).count() as f64 / f64::from(SIZE.element_product())
+    picture
+        .pixels()
+        .map(|it| f64::from(Srgba::gamma_function(f32::from(it.0[2]) / 255.0)))
+        .sum::<f64>()
+        / f64::from(SIZE.element_product())
 }

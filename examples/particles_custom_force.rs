@@ -79,7 +79,7 @@ fn spawn_cells(mut commands: Commands) -> Result {
         },
         Boundary::new(Vec3::ZERO, size).with_mode(BoundaryMode::Wrap),
         ParticleLook {
-            glow: 1.6,
+            brightness: 1.6,
             ..ParticleLook::new(ParticleStyle::Spark)
         },
     ));

@@ -153,7 +153,7 @@ fn points_add_up_and_are_hidden_by_what_is_before_them() {
                 (0.0, 0.0, 30.0),
             ];
             let look = ParticleLook {
-                glow: 0.25,
+                brightness: 0.25,
                 least_width: 2.0,
                 ..ParticleLook::new(ParticleStyle::Point)
             };

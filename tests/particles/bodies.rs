@@ -1,6 +1,9 @@
 //! Rapier's bodies among particles.
 
-use bevy::prelude::*;
+use bevy::{
+    prelude::*,
+    render::{render_resource::PollType, renderer::RenderDevice},
+};
 use bevy_rapier3d::prelude::*;
 use playfield::prelude::*;
 
@@ -22,6 +25,12 @@ fn frame(rig: &mut Rig, steps: u32) {
         rig.app.world_mut().run_schedule(FixedPostUpdate);
     }
     rig.finish_frame();
+    // Then it is as late on a busy machine as on any.
+    rig.app
+        .world()
+        .resource::<RenderDevice>()
+        .poll(PollType::wait_indefinitely())
+        .unwrap();
 }
 
 #[test]
@@ -64,7 +73,7 @@ fn crates_float_at_the_depth_of_their_density_and_a_stone_sinks() {
                 .id()
         });
 
-        (0..80).for_each(|_| frame(&mut rig, 3));
+        (0..170).for_each(|_| frame(&mut rig, 3));
         let heights: Vec<_> = (0..50)
             .map(|_| {
                 frame(&mut rig, 1);
@@ -80,6 +89,7 @@ fn crates_float_at_the_depth_of_their_density_and_a_stone_sinks() {
                 .map(|it| (level - it[at]) / SIDE + 0.5)
                 .collect::<Vec<_>>()
         };
+
         for (at, expected) in [(0, 0.25), (1, 0.7)] {
             assert!(
                 draught(at).iter().all(|it| (it - expected).abs() < 0.08),
@@ -93,6 +103,35 @@ fn crates_float_at_the_depth_of_their_density_and_a_stone_sinks() {
             .chain([water, floor])
             .for_each(|it| rig.despawn(it));
     }
+}
+
+#[test]
+fn a_light_ball_falls_freely_once_it_is_clear_of_the_particles() {
+    let mut rig = Rig::with_gpu_and(with_rapier);
+    let ball = (
+        RigidBody::Dynamic,
+        Collider::ball(0.3),
+        ColliderMassProperties::Mass(0.1),
+        Velocity::zero(),
+        Transform::default(),
+    );
+    let ball = rig.app.world_mut().spawn(ball).id();
+    let crowd = Spawner::block(Vec3::ZERO, Vec3::splat(0.5), 0.1);
+    let crowd = rig.spawn(
+        system(Runtime::Cpu, Dimensions::Three),
+        crowd.particles(Dimensions::Three, 0),
+        Colliders::default(),
+    );
+    (0..6).for_each(|_| frame(&mut rig, 1));
+    rig.particles(crowd).clear();
+    let [before, after] = [3, 12].map(|steps| {
+        frame(&mut rig, steps);
+        rig.get::<Velocity>(ball).linear.y
+    });
+    assert!(
+        (before - after - 9.81 * 0.2).abs() < 0.01,
+        "{before} {after}"
+    );
 }
 
 #[test]

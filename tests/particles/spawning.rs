@@ -100,6 +100,34 @@ fn lettering_with_senseless_numbers_or_a_damaged_font_does_not_panic() {
 }
 
 #[test]
+fn a_deep_picture_keeps_its_colours_and_a_vast_one_is_refused() {
+    let encode = |image: image::DynamicImage| {
+        let mut png = std::io::Cursor::new(Vec::new());
+        image.write_to(&mut png, image::ImageFormat::Png).unwrap();
+        png.into_inner()
+    };
+    let deep = encode(
+        image::ImageBuffer::<image::LumaA<u16>, _>::from_raw(2, 1, vec![0x8080, 0xffff, 0xffff, 0])
+            .unwrap()
+            .into(),
+    );
+    let grey = Shape::Points {
+        points: vec![(Vec3::X * -0.5, Srgba::rgb_u8(128, 128, 128))],
+        jitter: 0.5,
+    };
+    assert_eq!(
+        Shape::from_file(&deep, Vec2::new(9.0, 1.0), 100).unwrap(),
+        grey
+    );
+    let vast = Shape::from_file(
+        &encode(image::GrayImage::new(20_000, 1).into()),
+        Vec2::ONE,
+        100,
+    );
+    assert!(vast.unwrap_err().to_string().contains("limit"));
+}
+
+#[test]
 fn a_joined_grid_hangs_from_its_top_row() {
     let cloth = Spawner {
         joined: true,

@@ -39,10 +39,7 @@ pub(crate) fn plugin(app: &mut App) {
             open,
         )
         .add_command(
-            spec(
-                "module NAME SWITCH",
-                "Turns a force or a look `on` or `off`",
-            ),
+            spec("module NAME SWITCH", "Turns a module `on` or `off`"),
             module,
         )
         .add_command(
@@ -123,11 +120,6 @@ fn moment(world: &World, found: &Found) -> ParticlePreset {
     preset
 }
 
-/// Whether a tool has changed the particles, so that the spawners no longer describe the scene.
-fn is_edited(world: &World) -> bool {
-    world.resource::<History>().can_go(Way::Back)
-}
-
 fn own_scene(In(call): In<Call<(String,)>>, world: &mut World) -> CommandResult {
     scene::load_own(world, &call.arguments.0)?;
     Ok(Reply::Done(format!("opened {}", call.arguments.0)))
@@ -150,6 +142,13 @@ fn module(In(call): In<Call<(String, String)>>, world: &mut World) -> CommandRes
         .iter()
         .position(|it| *it == switch)
         .ok_or("a module is `on` or `off`")?;
+    if module.group == "look" {
+        return Err(format!(
+            "the look has no switch; `set {}.style Hidden` hides it",
+            scene::path("look")
+        )
+        .into());
+    }
     module.turn(world, is_on == 1)?;
     Ok(Reply::Done(format!("{name} is {switch}")))
 }
@@ -197,17 +196,26 @@ fn go(world: &mut World, way: Way) -> CommandResult {
     }))
 }
 
-/// The scene as one preset: from its spawners, unless tools have changed it and there are few enough
-/// particles. Also what to add to the answer.
-fn describe(world: &World, found: Option<Found>) -> (ParticlePreset, &'static str) {
-    match (is_edited(world), found) {
-        (true, Some(found)) => (moment(world, &found), ""),
-        (true, None) => (
-            scene::as_preset(world),
-            ", without what the tools did, as there are too many particles",
-        ),
-        (false, _) => (scene::as_preset(world), ""),
+/// The scene as `write` puts it: from its spawners, unless its particles have been changed and are
+/// not too many for `write`. Also what to add to the answer.
+fn describe(
+    world: &World,
+    found: Option<Found>,
+    write: fn(&ParticlePreset) -> Result<String, CommandError>,
+) -> Result<(String, &'static str), CommandError> {
+    if !world.resource::<Playground>().is_edited && !world.resource::<History>().is_used {
+        return Ok((write(&scene::as_preset(world))?, ""));
     }
+    let whole = found.and_then(|it| write(&moment(world, &it)).ok());
+    Ok(
+        match whole.filter(|it| it.len() as u64 <= ron_file::MAX_BYTES) {
+            Some(text) => (text, ""),
+            None => (
+                write(&scene::as_preset(world))?,
+                ", without what the tools did, as there are too many particles",
+            ),
+        },
+    )
 }
 
 fn export(In(call): In<Call<(Rest,)>>, world: &mut World) -> CommandResult {
@@ -222,16 +230,16 @@ fn export(In(call): In<Call<(Rest,)>>, world: &mut World) -> CommandResult {
     if path.exists() {
         return Err(format!("{} already exists", path.display()).into());
     }
-    with_particles(world, call.id, MAX_SAVED / 3, |world, found| {
-        let (preset, caveat) = describe(world, found);
-        ron_file::write(&path, &preset.to_ron()?)?;
+    with_particles(world, call.id, MAX_SAVED, |world, found| {
+        let (text, caveat) = describe(world, found, |it| Ok(it.to_ron()?))?;
+        ron_file::write(&path, &text)?;
         Ok(format!("wrote {}{caveat}", path.display()))
     })
 }
 
 fn share(In(call): In<Call<()>>, world: &mut World) -> CommandResult {
     with_particles(world, call.id, MAX_LINKED, |world, found| {
-        files::link_to(&describe(world, found).0)
+        describe(world, found, files::link_to).map(|(link, caveat)| link + caveat)
     })
 }
 
@@ -277,7 +285,7 @@ fn quickload(In(call): In<Call<(u32,)>>, world: &mut World) -> CommandResult {
     settings.apply(world, system)?;
     world.resource_mut::<Oscillators>().stop("particles");
     settings.apply(world, system)?;
-    for module in MODULES.iter().filter(|it| {
+    for module in MODULES.iter().filter(|it| it.group != "look").filter(|it| {
         !settings
             .settings
             .contains_key(&format!("particles.{}", it.group))

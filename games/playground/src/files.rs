@@ -1,9 +1,9 @@
 //! Opens files and links, and makes links.
 
-use std::path::Path;
+use std::{fs::File, io::Read, path::Path};
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use bevy::{image::ImageType, prelude::*};
+use bevy::prelude::*;
 use playfield_core::{
     commands::CommandError,
     ron_file::{RonError, RonFile},
@@ -22,7 +22,9 @@ use crate::{
 const LINK: &str = "playfield://particles/";
 /// Links are pasted into chats, and onto command lines.
 const MAX_LINK: usize = 100_000;
-/// The fewest particles that a picture is made of.
+/// A longer file is cut off, and so refused.
+const MAX_PICTURE_BYTES: u64 = 256 << 20;
+/// The most particles that a picture is made of.
 const PICTURE_PARTICLES: u32 = 40_000;
 
 /// Opens a preset, a picture, a share link, or a session, module export or link of party's, and says
@@ -38,7 +40,7 @@ pub fn open(world: &mut World, source: &str) -> Result<String, CommandError> {
         .to_lowercase();
     match extension.as_str() {
         _ if source.contains("://") => open_text(world, "Shared", source),
-        "png" | "jpg" | "jpeg" => open_picture(world, &title, path, &extension),
+        "png" | "jpg" | "jpeg" => open_picture(world, &title, path),
         "ron" => open_preset(world, &title, ParticlePreset::load(path)?),
         _ => open_text(world, &title, RonFile::read(path)?.text())
             .map_err(|it| RonError::in_file(path, it.0).into()),
@@ -69,10 +71,21 @@ fn open_preset(
 }
 
 fn open_party(world: &mut World, title: &str, text: &str) -> Result<String, CommandError> {
-    let context = PartyContext::default();
+    let model = world.resource::<Playground>().model();
+    let is_in_pixels = model.size >= 0.5;
+    let context = PartyContext {
+        mass: if is_in_pixels { model.mass } else { 1.0 },
+        ..default()
+    };
     let mut import = party::import(text, context)?;
-    if import.preset.spawners.is_empty() && import.preset.particles.is_empty() {
-        // A module export has no particles, and its lengths are pixels: it needs a scene of party's.
+    let is_export = import.preset.spawners.is_empty() && import.preset.particles.is_empty();
+    if is_export && is_in_pixels {
+        import.preset.apply(world, scene::system(world))?;
+        world.resource_mut::<Playground>().is_edited |= !import.preset.joints.is_empty();
+        return Ok(format!("applied {title}"));
+    }
+    if is_export {
+        // Its lengths are pixels, so it needs a scene of party's.
         let mut whole = party::import(
             r#"{"modules": {"boundary": {"enabled": true}, "particles": {"enabled": true}}}"#,
             context,
@@ -94,7 +107,12 @@ fn open_party(world: &mut World, title: &str, text: &str) -> Result<String, Comm
         whole.joints = kept;
         import.preset = whole;
     }
-    let opened = open_preset(world, title, import.preset)?;
+    let opened = open_preset(world, title, import.preset)?
+        + if is_export {
+            " on party's default scene"
+        } else {
+            ""
+        };
     world.resource_mut::<Viewpoint>().inverted = import.is_inverted;
     let (mut toolbox, zoom) = (
         world.resource_mut::<Toolbox>(),
@@ -111,22 +129,11 @@ fn open_party(world: &mut World, title: &str, text: &str) -> Result<String, Comm
 }
 
 /// Restarts the scene from the picture's pixels.
-fn open_picture(
-    world: &mut World,
-    title: &str,
-    path: &Path,
-    extension: &str,
-) -> Result<String, CommandError> {
-    let bytes = std::fs::read(path).map_err(|it| RonError::in_file(path, it))?;
-    let image = Image::from_buffer(
-        &bytes,
-        ImageType::Extension(extension),
-        default(),
-        true,
-        default(),
-        default(),
-    )
-    .map_err(|it| RonError::in_file(path, it))?;
+fn open_picture(world: &mut World, title: &str, path: &Path) -> Result<String, CommandError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|it| it.take(MAX_PICTURE_BYTES).read_to_end(&mut bytes))
+        .map_err(|it| RonError::in_file(path, it))?;
     let (boundary, model) = (
         world
             .get::<Boundary>(scene::system(world))
@@ -134,25 +141,23 @@ fn open_picture(
             .unwrap_or_default(),
         world.resource::<Playground>().model(),
     );
-    let fitted =
-        image.size().as_vec2() * (boundary.size.xy() * 0.9 / image.size().as_vec2()).min_element();
-    let most =
-        PICTURE_PARTICLES.min((fitted.element_product() / (2.0 * model.size).powi(2)) as u32);
-    let shape = Shape::image(&image, fitted.max_element(), most);
-    let Some(Shape::Points { points, jitter }) =
-        shape.filter(|it| !matches!(it, Shape::Points { points, .. } if points.is_empty()))
-    else {
-        return Err(RonError::in_file(path, "it has no opaque pixels").into());
+    let bounds = boundary.size.xy() * 0.9;
+    // No more than fit side by side, if the picture is about square.
+    let most = PICTURE_PARTICLES.min((bounds.min_element() / (2.0 * model.size)).powi(2) as u32);
+    let shape = Shape::from_file(&bytes, bounds, most).map_err(|it| RonError::in_file(path, it))?;
+    let count = match &shape {
+        Shape::Points { points, .. } if !points.is_empty() => points.len() as u32,
+        _ => return Err(RonError::in_file(path, "it has no opaque pixels").into()),
     };
     let spawner = Spawner {
-        count: points.len() as u32,
-        shape: Shape::Points { points, jitter },
+        count,
+        shape,
         centre: boundary.centre,
         colours: Vec::new(),
         ..model
     };
     let start = &mut world.resource_mut::<Playground>().into_inner().start;
-    (*start).clone_from(&default());
+    *start = default();
     start.spawners.push(spawner);
     if let Some(mut look) = world.get_mut::<ParticleLook>(scene::system(world)) {
         (look.colour_by, look.colours) = (ColourBy::Age, Vec::new());
@@ -169,6 +174,9 @@ pub(crate) fn link_to(preset: &ParticlePreset) -> Result<String, CommandError> {
     }
 }
 
-pub(crate) fn is_link(text: &str) -> bool {
-    text.starts_with(LINK)
+/// The link that an answer begins with, and the rest of it.
+pub(crate) fn split_link(answer: &str) -> Option<(&str, &str)> {
+    answer
+        .starts_with(LINK)
+        .then(|| answer.split_at(answer.find(',').unwrap_or(answer.len())))
 }

@@ -79,6 +79,8 @@ impl Edit {
 pub(crate) struct History {
     done: VecDeque<Gesture>,
     undone: VecDeque<Gesture>,
+    /// Whether there has been any gesture, even one that is forgotten.
+    pub is_used: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,6 +92,7 @@ pub(crate) enum Way {
 impl History {
     pub fn record(&mut self, gesture: Gesture) {
         if !gesture.0.is_empty() {
+            self.is_used = true;
             self.undone.clear();
             if self.done.len() == DEPTH {
                 self.done.pop_front();

@@ -42,6 +42,10 @@ pub struct Playground {
     pub title: String,
     /// The particles, spawners and joints that it restarts from.
     pub start: ParticlePreset,
+    /// Whether the particles have been changed, so that `start` no longer describes them.
+    pub(crate) is_edited: bool,
+    /// What it emitted when it was opened.
+    emitted: Option<Spawner>,
 }
 
 /// The settings `playground.view`.
@@ -85,7 +89,8 @@ impl Playground {
             .start
             .spawners
             .iter()
-            .find(|it| it.pinned != Pinning::All);
+            .find(|it| it.pinned != Pinning::All)
+            .or(self.emitted.as_ref());
         let particle = self
             .start
             .particles
@@ -169,6 +174,8 @@ pub(crate) fn load(
         system,
         title: title.into(),
         start,
+        is_edited: now.is_some(),
+        emitted: world.get::<Emitter>(system).map(|it| it.spawner.clone()),
     });
     world.insert_resource(Viewpoint {
         grid: world.resource::<Viewpoint>().grid,
@@ -211,11 +218,13 @@ pub(crate) fn restart(world: &mut World) -> Result<(), PresetError> {
         particles(world).clear();
     }
     start.apply(world, system(world))?;
+    world.resource_mut::<Playground>().is_edited = false;
     begin(world);
     Ok(())
 }
 
 pub(crate) fn clear(world: &mut World) {
+    world.resource_mut::<Playground>().is_edited = true;
     particles(world).clear();
     begin(world);
 }

@@ -144,12 +144,23 @@ impl Sessions {
         })
     }
 
+    /// Like [`Self::change`], for a change that goes by the numbers that the user has seen.
+    fn change_seen<T>(&mut self, change: impl FnOnce(&mut Vec<Entry>) -> Outcome<T>) -> Outcome<T> {
+        let seen = self.names.clone().unwrap_or_default();
+        let changed = self.change(|_, list| {
+            (names(list.clone()) == seen)
+                .then(|| change(list))
+                .transpose()
+        })?;
+        Ok(changed.ok_or("another playground has changed the sessions; look at the list again")?)
+    }
+
     pub(crate) fn rename(&mut self, number: u32, name: String) -> Outcome {
-        self.change(|_, list| place(list, number).map(|at| list[at].name = name))
+        self.change_seen(|list| place(list, number).map(|at| list[at].name = name))
     }
 
     pub(crate) fn reorder(&mut self, number: u32, new_number: u32) -> Outcome {
-        self.change(|_, list| {
+        self.change_seen(|list| {
             let (from, to) = (place(list, number)?, place(list, new_number)?);
             let entry = list.remove(from);
             list.insert(to, entry);
@@ -158,7 +169,7 @@ impl Sessions {
     }
 
     pub(crate) fn delete(&mut self, number: u32) -> Outcome<String> {
-        let entry = self.change(|_, list| place(list, number).map(|at| list.remove(at)))?;
+        let entry = self.change_seen(|list| place(list, number).map(|at| list.remove(at)))?;
         for file in self.files(&entry) {
             fs::remove_file(file).ok();
         }

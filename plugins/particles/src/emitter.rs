@@ -117,6 +117,8 @@ fn emit(
         if !emitter.enabled || system.paused || engine.is_stalled() {
             continue;
         }
+        // Those that this step would end make way now, so that one edit both ends and reuses a slot.
+        particles.expire_within(seconds);
         if let Err(error) = settings::check(&*emitter) {
             warn_once!("the emitter {name} adds nothing: {error}");
             continue;

@@ -390,6 +390,7 @@ fn apply_edits(particles: &mut Particles, is_3d: bool) {
     if let Some(cpu) = &mut particles.cpu {
         cpu.edit(&edits, indices);
     }
+    particles.reuse(edits);
 }
 
 fn flush_on_cpu(mut systems: Query<(&mut Particles, &Engine)>) {

@@ -62,6 +62,8 @@ pub use gpu::RawWgsl;
 pub use hits::{HitReports, ParticleHit, Struck};
 pub use particle::{Particle, ParticleError, ParticleId};
 pub use preset::{ParticlePreset, PresetError};
+#[cfg(feature = "picture")]
+pub use spawner::PictureError;
 pub use spawner::{Heading, Pinning, Shape, Spawner};
 #[cfg(feature = "text")]
 pub use spawner::{Lettering, Typeface};

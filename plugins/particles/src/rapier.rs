@@ -22,6 +22,8 @@ use crate::{
 const MASS_A_STEP: f32 = 1.2;
 /// The time over which that mass is averaged, in seconds.
 const MEMORY: f32 = 0.4;
+/// Late buoyancy feeds a light body's bobbing, so that is damped at this rate for each late step.
+const DAMPING_A_STEP: f32 = 0.35;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(
@@ -163,7 +165,9 @@ fn push_bodies(
             let (linear, angular) = (body.linvel(), body.angvel());
             let mut touch = before.unwrap_or(Touch {
                 crowd: 0.0,
+                idle: 0.0,
                 seen: linear,
+                drift: Vec3::ZERO,
             });
             touch.push(body, blows, configuration.gravity, *lateness, seconds);
             if touch.crowd > body.mass() * 1e-3 {
@@ -186,6 +190,10 @@ struct Touch {
     crowd: f32,
     /// About the velocity that it had when they dealt the blows that are now arriving.
     seen: Vec3,
+    /// Its velocity over the last second or so.
+    drift: Vec3,
+    /// Steps since the last blow.
+    idle: f32,
 }
 
 impl Touch {
@@ -204,6 +212,12 @@ impl Touch {
             .lerp(now, (seconds / MEMORY).min(1.0))
             .max(now / (1.0 + lateness * 0.6));
         let part = (mass / (self.crowd * (1.0 + lateness * MASS_A_STEP))).min(1.0);
+        self.idle = if now > 0.0 { 0.0 } else { self.idle + 1.0 };
+        if self.idle > lateness + 1.0 {
+            // It is clear of them, and falls freely.
+            self.seen = body.linvel();
+            return;
+        }
         let weight = gravity * (body.gravity_scale() * mass * seconds);
         let mut impulse = blows.linear * part;
         if lateness > 0.0 && self.seen.dot(impulse) < 0.0 {
@@ -213,6 +227,9 @@ impl Touch {
                 impulse.clamp_length_max(stopping + weight.length() * part * (1.0 + lateness));
         }
         self.seen = self.seen.lerp(body.linvel(), (1.0 + lateness).recip());
+        self.drift = self.drift.lerp(body.linvel(), seconds.min(1.0));
+        impulse -= (body.linvel() - self.drift)
+            * (mass * (1.0 - part) * (DAMPING_A_STEP * lateness * seconds).min(0.5));
         // Its weight is scaled alike, so that it floats at the same depth.
         body.apply_impulse(impulse - weight * (1.0 - part), true);
         body.apply_torque_impulse(blows.angular * part, true);

@@ -94,7 +94,7 @@ fn hear_answers(
 fn open_dropped(mut drops: MessageReader<FileDragAndDrop>, mut queue: ResMut<CommandQueue>) {
     for drop in drops.read() {
         if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop {
-            queue.push(Caller::Console, &format!("open {}", path_buf.display()));
+            queue.push(Caller::Console, format!("open {}", path_buf.display()));
         }
     }
 }
@@ -136,11 +136,9 @@ fn show_notice(context: &egui::Context, world: &mut World, free: egui::Rect) {
         return;
     };
     let (text, colour) = match answer {
-        Ok(link) if files::is_link(link) => {
-            context.copy_text(std::mem::replace(
-                link,
-                "the link is on the clipboard".into(),
-            ));
+        Ok(text) if let Some((link, caveat)) = files::split_link(text) => {
+            context.copy_text(link.into());
+            *text = format!("the link is on the clipboard{caveat}");
             return;
         }
         Ok(_) if is_hidden => return,

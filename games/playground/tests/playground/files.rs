@@ -104,6 +104,13 @@ fn sessions_are_renamed_copied_moved_and_deleted_from_two_playgrounds() {
     ] {
         second.must(line);
     }
+    assert!(
+        first
+            .run("delete 1")
+            .unwrap_err()
+            .contains("another playground")
+    );
+    assert_eq!(names(&first), names(&second));
     assert_eq!(names(&second), ["one copy", "the second"]);
     assert_eq!(
         first.run("load 3").unwrap_err(),
@@ -169,6 +176,28 @@ fn an_export_and_a_link_open_the_same_scene() {
 }
 
 #[test]
+fn what_tools_did_is_exported_after_a_load_or_else_that_is_said() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut table, file) = (Table::new(folder.path()), folder.path().join("net.ron"));
+    for line in [
+        "scene hammock",
+        "unpin",
+        "save loose",
+        "load 1",
+        &format!("export {}", file.display()),
+    ] {
+        table.must(line);
+    }
+    assert!(
+        table
+            .must("share")
+            .ends_with("as there are too many particles")
+    );
+    table.must(&format!("open {}", file.display()));
+    assert!(table.particles().iter().all(|it| !it.pinned));
+}
+
+#[test]
 fn pictures_and_party_s_exports_open_and_a_bad_file_changes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let mut table = Table::bare(folder.path());
@@ -187,7 +216,7 @@ fn pictures_and_party_s_exports_open_and_a_bad_file_changes_nothing() {
     assert!(picture.len() == 32 && picture.iter().all(|it| it.colour == Srgba::GREEN));
 
     for (name, text, cause) in [
-        ("cut.png", "PNG", "cut.png: "),
+        ("cut.png", "PNG", "cut.png: it is not a PNG"),
         (
             "typo.ron",
             r#"(format: 1, settings: { "particles.flok": {} })"#,
@@ -218,4 +247,6 @@ fn pictures_and_party_s_exports_open_and_a_bad_file_changes_nothing() {
         answer.is_ok() && party.len() == 900 && party[0].velocity.y < 0.0,
         "{answer:?}"
     );
+    let (answer, party) = open("more.json", br#"{"boundary": {"restitution": 0.5}}"#);
+    assert!(answer.unwrap() == "applied more" && party[0].velocity.y < -15.0);
 }

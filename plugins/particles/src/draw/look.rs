@@ -21,7 +21,10 @@ pub struct ParticleLook {
     /// A ramp of up to eight factors on the size, over a particle's life.
     #[reflect(@Limits(0.0, 1000.0))]
     pub sizes: Vec<f32>,
-    /// How many times its colour a particle shines with. A ball is lit as well.
+    /// Scales the colour of every style but `Ball`. Above 1 it blooms.
+    #[reflect(@Limits(0.0, 1000.0))]
+    pub brightness: f32,
+    /// How many times its colour a ball shines with, besides being lit.
     #[reflect(@Limits(0.0, 1000.0))]
     pub glow: f32,
     /// From 0, matt, to 1, like a mirror. Balls only.
@@ -78,6 +81,7 @@ impl Default for ParticleLook {
             top_speed: 4.0,
             hue: 0.0,
             sizes: Vec::new(),
+            brightness: 1.0,
             glow: 0.0,
             gloss: 0.5,
             streak: 0.0,
@@ -91,13 +95,9 @@ impl ParticleLook {
     /// The stops of a ramp past this many are ignored.
     pub const MAX_STOPS: usize = 8;
 
-    /// Particles of this style, shining with their own colour unless they are balls.
+    /// Particles of this style, in their own colour.
     pub fn new(style: ParticleStyle) -> Self {
-        Self {
-            style,
-            glow: f32::from(style != ParticleStyle::Ball),
-            ..default()
-        }
+        Self { style, ..default() }
     }
 
     /// The same, tinted by a ramp.

@@ -10,7 +10,7 @@ use bevy::{
 use bytemuck::{Pod, Zeroable};
 use playfield_surface::SurfaceMaterial;
 
-use super::{ColourBy, JointLines, ParticleLook};
+use super::{ColourBy, JointLines, ParticleLook, ParticleStyle};
 use crate::gpu::Buffers;
 
 const SHADER: &str = "embedded://playfield_particles/draw/particles.wgsl";
@@ -205,7 +205,11 @@ impl Style {
             colour_stops: stops(colours.len()),
             size_stops: stops(look.sizes.len()),
             top_speed: look.top_speed,
-            glow: look.glow,
+            glow: if look.style == ParticleStyle::Ball {
+                look.glow
+            } else {
+                look.brightness
+            },
             gloss: look.gloss,
             streak: look.streak,
             least_width: look.least_width,

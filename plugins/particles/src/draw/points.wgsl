@@ -26,6 +26,14 @@ fn place_of(pixel: vec2<f32>) -> u32 {
 
 #ifdef SPLAT
 
+// Whoever finds it full puts it back to full, so a crowd cannot wrap it round to black.
+fn add_light(at: u32, steps: u32) {
+    const FULL = 1u << 31u;
+    if atomicAdd(&light[at], steps) >= FULL {
+        atomicStore(&light[at], FULL);
+    }
+}
+
 @compute @workgroup_size(128)
 fn splat(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     let slot = id.y * groups.x * 128u + id.x;
@@ -48,9 +56,9 @@ fn splat(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) 
             if clip.z / clip.w >= textureLoad(scene_depth, vec2<i32>(pixel + view.viewport.xy), 0) {
                 let cover = min(high, pixel + 1.0) - max(low, pixel);
                 let share = vec3<u32>(steps * cover.x * cover.y + 0.5);
-                atomicAdd(&light[place_of(pixel)], share.r);
-                atomicAdd(&light[place_of(pixel) + 1u], share.g);
-                atomicAdd(&light[place_of(pixel) + 2u], share.b);
+                add_light(place_of(pixel), share.r);
+                add_light(place_of(pixel) + 1u, share.g);
+                add_light(place_of(pixel) + 2u, share.b);
             }
         }
     }

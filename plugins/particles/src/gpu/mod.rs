@@ -172,7 +172,9 @@ impl Workshop<'_> {
         engine: &Engine,
     ) -> Result<(), ParticleFault> {
         self.submit(gpu, |gpu, tools, batch| {
-            gpu.edit(tools, batch, particles.take_edits(engine.is_3d));
+            let mut edits = particles.take_edits(engine.is_3d);
+            gpu.edit(tools, batch, &mut edits);
+            particles.reuse(edits);
             let Some((plan, trails)) = &engine.plan else {
                 return Ok(());
             };

@@ -182,7 +182,7 @@ impl Runtime {
         batch.dispatch(tools.kernel(entry), self.bound(true), job, threads);
     }
 
-    pub(super) fn edit(&mut self, tools: &Tools, batch: &mut Batch, mut edits: Vec<Edit>) {
+    pub(super) fn edit(&mut self, tools: &Tools, batch: &mut Batch, edits: &mut Vec<Edit>) {
         // Those past a lowered capacity can only be removals.
         edits.retain(|it| it.index < self.capacity());
         for edits in edits.chunks(MAX_EDITS) {

@@ -366,7 +366,7 @@ fn look(module: &mut Module) -> Outcome {
             "Disc"
         },
     );
-    module.set("glow", 1.0);
+
     let kind = module.choose(
         &module.json.get("colorType"),
         0,

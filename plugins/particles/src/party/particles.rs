@@ -1,7 +1,7 @@
 //! A session's particles: those that it stores, or else the settings that spawn them.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use bevy::{image::ImageType, prelude::*};
+use bevy::prelude::*;
 
 use super::{PartyError, PartyImport, json::Json};
 use crate::{Heading, Lettering, Particle, Shape, Spawner, Typeface};
@@ -175,6 +175,7 @@ fn spawn(init: &Json, import: &mut PartyImport) -> Result<(), PartyError> {
     Ok(())
 }
 
+/// party's playground centres text on its camera, whatever position and alignment the file holds.
 fn text(init: &Json, size: f32) -> Result<Shape, PartyError> {
     let face = init
         .get("textFont")
@@ -190,23 +191,18 @@ fn text(init: &Json, size: f32) -> Result<Shape, PartyError> {
 /// The picture, if its address is a `data:` one, which holds it whole.
 fn picture(init: &Json, count: u32) -> Result<Option<Shape>, PartyError> {
     let address = init.get("imageUrl");
-    let Some((kind, code)) = address
+    let Some((_, code)) = address
         .text()?
         .and_then(|it| it.trim().strip_prefix("data:")?.split_once(";base64,"))
     else {
         return Ok(None);
     };
     let size = init.get("imageSize").within(1.0, 1e5)?.unwrap_or(400.0);
-    let image = STANDARD.decode(code).ok().and_then(|bytes| {
-        Image::from_buffer(
-            &bytes,
-            ImageType::MimeType(kind),
-            default(),
-            true,
-            default(),
-            default(),
-        )
-        .ok()
-    });
-    Ok(image.and_then(|it| Shape::image(&it, size, count.max(1 << 16))))
+    let bytes = STANDARD
+        .decode(code)
+        .map_err(|_| address.mistake("whole"))?;
+    let shape = Shape::from_file(&bytes, Vec2::splat(size), count.max(1 << 16));
+    shape
+        .map(Some)
+        .map_err(|error| PartyError(format!("`init.imageUrl`: {error}")))
 }

@@ -16,7 +16,13 @@ impl Dice {
     }
 
     pub fn direction(&mut self) -> Vec3 {
-        self.near(Vec3::X, TAU / 2.0)
+        let round = Vec2::from_angle(self.rng.unit() * TAU);
+        let z = if self.is_3d {
+            self.rng.unit() * 2.0 - 1.0
+        } else {
+            0.0
+        };
+        (round * (1.0 - z * z).sqrt()).extend(z)
     }
 
     /// A direction within `spread` of `axis`, evenly by area.
@@ -37,11 +43,11 @@ impl Dice {
 
     /// A distance that spreads points evenly between two spheres, or circles.
     pub fn distance(&mut self, inner: f32, outer: f32) -> f32 {
-        let power = if self.is_3d { 3.0 } else { 2.0 };
-        ops::powf(
-            ops::powf(inner.abs(), power).lerp(ops::powf(outer.abs(), power), self.rng.unit()),
-            power.recip(),
-        )
+        let part = self.rng.unit();
+        match self.is_3d {
+            true => ops::cbrt(inner.abs().powi(3).lerp(outer.abs().powi(3), part)),
+            false => (inner * inner).lerp(outer * outer, part).sqrt(),
+        }
     }
 
     pub fn on_box(&mut self, size: Vec3, rounding: f32) -> Vec3 {

@@ -1,6 +1,7 @@
 //! Arrangements of new particles.
 
 mod dice;
+mod picture;
 #[cfg(feature = "text")]
 mod text;
 
@@ -12,6 +13,9 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "text")]
 pub use text::{Lettering, Typeface};
+
+#[cfg(feature = "picture")]
+pub use picture::PictureError;
 
 use self::dice::Dice;
 use crate::{Dimensions, Joint, Particle, ParticleError, ParticleId, Particles};
@@ -179,7 +183,7 @@ impl Spawner {
             rng: Rng::new(seed),
             is_3d: dimensions == Dimensions::Three,
         };
-        let shape = self.shape.laid_out();
+        let shape = self.shape.laid_out_for(self.count);
         let shift = match &*shape {
             Shape::Points { points, .. } if self.anchor != Vec3::ZERO => {
                 let corner = |pick: fn(Vec3, Vec3) -> Vec3| {
@@ -294,43 +298,20 @@ impl Particles {
 }
 
 impl Shape {
-    /// The pixels of a picture that are at least half opaque, in the XY plane, with its longer side
-    /// `size` long. `pixel` gives the colour at a column and a row from the top.
-    pub fn picture(pixels: UVec2, size: f32, mut pixel: impl FnMut(UVec2) -> Srgba) -> Self {
-        let pitch = size / pixels.max_element().max(1) as f32;
-        let all = (0..pixels.y).flat_map(|y| (0..pixels.x).map(move |x| UVec2::new(x, y)));
-        let place = |at: UVec2| {
-            ((at.as_vec2() + 0.5 - pixels.as_vec2() / 2.0) * Vec2::new(pitch, -pitch)).extend(0.0)
-        };
-        let points = all
-            .map(|at| (place(at), pixel(at)))
-            .filter(|(_, colour)| colour.alpha >= 0.5);
-        Self::Points {
-            points: points.collect(),
-            jitter: pitch / 2.0,
-        }
-    }
-
-    /// An image as a [`Self::picture`] of at most about `most` points. It is `None` if the image is
-    /// compressed, or no longer on the CPU.
-    #[cfg(feature = "render")]
-    pub fn image(image: &Image, size: f32, most: u32) -> Option<Self> {
-        image.get_color_at(0, 0).ok()?;
-        let whole = image.size().as_vec2();
-        let pixels = (whole * (most as f32 / whole.element_product()).sqrt().min(1.0))
-            .ceil()
-            .max(Vec2::ONE);
-        Some(Self::picture(pixels.as_uvec2(), size, |at| {
-            let UVec2 { x, y } = ((at.as_vec2() + 0.5) / pixels * whole).as_uvec2();
-            image.get_color_at(x, y).map_or(Srgba::NONE, Srgba::from)
-        }))
-    }
-
     /// The same shape, with any text turned into points.
     pub fn laid_out(&self) -> Cow<'_, Self> {
+        self.laid_out_for(u32::MAX)
+    }
+
+    /// A few particles do not need finely spaced points.
+    #[cfg_attr(
+        not(feature = "text"),
+        expect(unused_variables, reason = "only text is laid out")
+    )]
+    fn laid_out_for(&self, count: u32) -> Cow<'_, Self> {
         match self {
             #[cfg(feature = "text")]
-            Self::Text(lettering) => Cow::Owned(lettering.points()),
+            Self::Text(lettering) => Cow::Owned(lettering.points(count)),
             _ => Cow::Borrowed(self),
         }
     }

@@ -60,23 +60,27 @@ impl Default for Lettering {
 }
 
 impl Lettering {
-    pub(super) fn points(&self) -> Shape {
+    pub(super) fn points(&self, count: u32) -> Shape {
         let own = match self.typeface {
             Typeface::Sans => dejavu::sans::bold(),
             Typeface::Serif => dejavu::serif::bold(),
             Typeface::Monospace => dejavu::sans_mono::bold(),
         };
-        self.points_in(Blob::new(Arc::new(own)))
+        self.points_in(
+            Blob::new(Arc::new(own)),
+            (count as f32 * 32.0).clamp(3e4, MAX_POINTS),
+        )
     }
 
     /// Its points in a font of the game's own, given as the bytes of a TrueType or OpenType file.
     /// Letters that the font lacks, or all if it cannot be read, are set in [`Typeface::Sans`].
     pub fn in_font(&self, font: Vec<u8>) -> Shape {
-        self.points_in(font.into())
+        self.points_in(font.into(), MAX_POINTS)
     }
 
-    fn points_in(&self, font: Blob<u8>) -> Shape {
-        let most = MAX_POINTS_AN_EM.min((MAX_POINTS / self.text.chars().count() as f32).sqrt());
+    /// `budget` is the pixels to try, at an em square a letter.
+    fn points_in(&self, font: Blob<u8>, budget: f32) -> Shape {
+        let most = MAX_POINTS_AN_EM.min((budget / self.text.chars().count() as f32).sqrt());
         let em = (self.size / self.spacing).abs().max(1.0).min(most);
         let (ink, pitch) = (self.ink(font, em), self.size / em);
         let corner =

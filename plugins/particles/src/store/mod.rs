@@ -316,6 +316,14 @@ impl Particles {
         edits
     }
 
+    /// Takes back the memory of [`Self::take_edits`], unless it is from a batch too large to keep.
+    pub(crate) fn reuse(&mut self, mut edits: Vec<Edit>) {
+        if self.edits.is_empty() && edits.capacity() <= 1 << 17 {
+            edits.clear();
+            self.edits = edits;
+        }
+    }
+
     /// Puts what a runtime held in `epoch` under the waiting edits, for a new runtime to start from.
     pub(crate) fn restore(&mut self, epoch: u32, held: impl Iterator<Item = (u32, Motion)>) {
         for (index, mut motion) in held {
@@ -357,8 +365,13 @@ impl Particles {
 
     /// Moves the clock on, and removes the particles whose time is up.
     pub(crate) fn age(&mut self, seconds: f32) {
+        self.expire_within(seconds);
         self.clock += f64::from(seconds);
-        let now = (self.clock / EXPIRY_STEP) as u64;
+    }
+
+    /// Removes the particles that have no more than this to live.
+    pub(crate) fn expire_within(&mut self, seconds: f32) {
+        let now = ((self.clock + f64::from(seconds)) / EXPIRY_STEP) as u64;
         while let Some(due) = self.expiries.first_entry().filter(|it| *it.key() <= now) {
             for id in due.remove() {
                 self.remove(id);
