@@ -29,7 +29,7 @@ fn spawn_birds(mut commands: Commands) -> Result {
         rotation: Quat::from_rotation_x(1.2),
         heading: Heading::Clockwise,
         speed: 11.0,
-        size: 0.08,
+        size: 0.1,
         colours: vec![SLATE_900, STONE_800],
         ..default()
     };
@@ -56,7 +56,7 @@ fn spawn_birds(mut commands: Commands) -> Result {
             separation: 0.7,
             repulsion: 1.4,
             alignment: 6.0,
-            cohesion: 0.45,
+            cohesion: 0.55,
             view_angle: std::f32::consts::TAU,
             wander: 8.0,
             chase: 1.0,
@@ -66,7 +66,7 @@ fn spawn_birds(mut commands: Commands) -> Result {
         Environment {
             pull: Gravity::Inwards,
             centre: ROOST,
-            gravity: 2.5,
+            gravity: 4.0,
             ..default()
         },
         Boundary {
