@@ -21,7 +21,7 @@ fn save(screen: &Screen, folder: &Path, number: u32) -> ParticlePreset {
     );
     while !file.exists() {
         assert!(
-            start.elapsed().as_secs() < 60,
+            start.elapsed().as_secs() < 240,
             "session {number} was not saved"
         );
         thread::sleep(Duration::from_millis(50));
@@ -57,8 +57,11 @@ fn keys_and_mouse_draw_undo_and_tune() {
     }
     screen.xdotool("search --sync --name Particles windowfocus --sync mousemove 500 300 sleep 1");
 
-    screen.xdotool("key d sleep 1 mousedown 1 mousemove 605 300 mouseup 1 sleep 1 key f sleep 1 mousemove 800 200 click 1 sleep 1");
-    let drawn = save(&screen, folder.path(), 2);
+    // Each save also waits for the playground, however slow its frames are.
+    screen.xdotool("key d mousedown 1 mousemove 605 300 mouseup 1");
+    save(&screen, folder.path(), 2);
+    screen.xdotool("key f mousemove 800 200 click 1");
+    let drawn = save(&screen, folder.path(), 3);
     assert_eq!((drawn.particles.len(), drawn.joints.len()), (9, 8));
     assert!(
         drawn.particles[0].position.x < drawn.particles[5].position.x
@@ -66,8 +69,10 @@ fn keys_and_mouse_draw_undo_and_tune() {
     );
 
     // A click on a panel's switch, with the shape tool in hand, must not reach the scene.
-    screen.xdotool("key ctrl+z mousemove 282 107 sleep 1 click 1 sleep 1");
-    let undone = save(&screen, folder.path(), 3);
+    screen.xdotool("key ctrl+z mousemove 282 107");
+    save(&screen, folder.path(), 4);
+    screen.xdotool("click 1 sleep 1");
+    let undone = save(&screen, folder.path(), 5);
     assert_eq!((undone.particles.len(), undone.joints.len()), (6, 5));
     assert_eq!(undone.settings["particles.environment"]["enabled"], "true");
 }

@@ -87,6 +87,9 @@ fn with_particles(
     most: u32,
     finish: impl FnOnce(&mut World, Option<Found>) -> Result<String, CommandError>,
 ) -> CommandResult {
+    if world.resource::<Hand>().is_busy() {
+        return Ok(Reply::Later);
+    }
     let (system, asked) = (
         scene::system(world),
         world.resource_mut::<Snapshots>().0.remove(&call),

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use playfield_lab::{
-    egui::{self, Color32, Event, Painter, PointerButton, Pos2, Sense, Stroke, Ui},
+    egui::{self, Color32, Event, Modifiers, Painter, PointerButton, Pos2, Sense, Stroke, Ui},
     theme,
 };
 use playfield_particles::prelude::*;
@@ -41,7 +41,8 @@ impl Eye {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, world: &mut World, free: egui::Rect) {
+/// `clicks` are the modifiers at each of the frame's presses.
+pub(super) fn show(ui: &mut Ui, world: &mut World, free: egui::Rect, clicks: &[Modifiers]) {
     let mut cameras = world.query::<(&Camera, &GlobalTransform, &Lens)>();
     let Ok((camera, &place, &lens)) = cameras.single(world) else {
         return;
@@ -63,7 +64,7 @@ pub(super) fn show(ui: &mut Ui, world: &mut World, free: egui::Rect) {
         ui.painter_at(free),
     );
 
-    move_hand(ui, &eye, free, &mut world.resource_mut());
+    move_hand(ui, &eye, free, clicks, &mut world.resource_mut());
     move_camera(ui, &response, &eye, is_3d, &mut world.resource_mut());
     let grid = world.resource::<Viewpoint>().grid.then_some(reach);
     draw_box(&painter, &eye, &boundary, is_3d, grid);
@@ -73,7 +74,8 @@ pub(super) fn show(ui: &mut Ui, world: &mut World, free: egui::Rect) {
 }
 
 /// Goes by each event, as a frame may hold a whole click.
-fn move_hand(ui: &Ui, eye: &Eye, free: egui::Rect, hand: &mut Hand) {
+fn move_hand(ui: &Ui, eye: &Eye, free: egui::Rect, clicks: &[Modifiers], hand: &mut Hand) {
+    let mut clicks = clicks.iter().copied();
     // A panel's edge can be dragged from a little way outside it.
     let is_free = |at: Pos2| {
         free.shrink(4.0).contains(at)
@@ -91,6 +93,10 @@ fn move_hand(ui: &Ui, eye: &Eye, free: egui::Rect, hand: &mut Hand) {
                 pressed,
                 modifiers,
             } => {
+                let modifiers = pressed
+                    .then(|| clicks.next())
+                    .flatten()
+                    .unwrap_or(modifiers);
                 let grip = match (modifiers.command, modifiers.shift, button) {
                     (true, ..) => Grip::Resize,
                     (_, true, _) => Grip::Strengthen,

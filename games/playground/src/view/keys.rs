@@ -2,8 +2,13 @@
 
 use bevy::{
     ecs::message::MessageCursor,
-    input::keyboard::{self, KeyboardInput},
+    input::{
+        ButtonState,
+        keyboard::{self, KeyboardInput},
+        mouse::MouseButtonInput,
+    },
     prelude::*,
+    window::WindowEvent,
 };
 use playfield_lab::{
     bevy_egui::helpers::bevy_to_egui_key,
@@ -78,42 +83,53 @@ const OTHERS: [(&str, &str); 7] = [
     ("Shift drag", "Set the strength of the pull"),
 ];
 
-/// What the keyboard has done that is yet to be read, and the modifiers before that.
+/// What the window has done that is yet to be read, and the modifiers before that.
 #[derive(Resource, Default)]
-pub(super) struct Keyboard(MessageCursor<KeyboardInput>, Modifiers);
+pub(super) struct Keyboard(MessageCursor<WindowEvent>, Modifiers);
 
-pub(super) fn obey(context: &egui::Context, world: &mut World) {
-    // egui gives every key the modifiers of the frame's end, which in a slow frame are already let go.
-    let (inputs, mut modifiers) = world.resource_scope(|world, mut keyboard: Mut<Keyboard>| {
-        let inputs: Vec<_> = keyboard.0.read(world.resource()).cloned().collect();
+/// Returns the modifiers at each press of the left or right button. egui gives every event those of
+/// the frame's end, which in a slow frame may be others.
+pub(super) fn obey(context: &egui::Context, world: &mut World) -> Vec<Modifiers> {
+    let (events, mut modifiers) = world.resource_scope(|world, mut keyboard: Mut<Keyboard>| {
+        let events: Vec<_> = keyboard.0.read(world.resource()).cloned().collect();
         (
-            inputs,
+            events,
             std::mem::replace(&mut keyboard.1, context.input(|it| it.modifiers)),
         )
     });
-    world.resource_mut::<Reel>().lean = 0.0;
-    if context.text_edit_focused() {
-        return;
-    }
-    for KeyboardInput {
-        logical_key,
-        state,
-        repeat,
-        ..
-    } in inputs
-    {
-        match logical_key {
-            keyboard::Key::Control | keyboard::Key::Super => {
-                (modifiers.command, modifiers.ctrl) = (state.is_pressed(), state.is_pressed())
-            }
-            keyboard::Key::Shift => modifiers.shift = state.is_pressed(),
-            key if state.is_pressed() && !repeat => {
-                if let Some(key) = bevy_to_egui_key(&key) {
-                    press(world, modifiers, key);
+    let (is_typing, mut clicks) = (context.text_edit_focused(), Vec::new());
+    for event in events {
+        match event {
+            WindowEvent::MouseButtonInput(MouseButtonInput {
+                button: MouseButton::Left | MouseButton::Right,
+                state: ButtonState::Pressed,
+                ..
+            }) => clicks.push(modifiers),
+            WindowEvent::KeyboardInput(KeyboardInput {
+                logical_key,
+                state,
+                repeat: false,
+                ..
+            }) => match logical_key {
+                keyboard::Key::Control | keyboard::Key::Super => {
+                    (modifiers.command, modifiers.ctrl) = (state.is_pressed(), state.is_pressed())
                 }
-            }
+                keyboard::Key::Shift => modifiers.shift = state.is_pressed(),
+                keyboard::Key::Alt => modifiers.alt = state.is_pressed(),
+                key => {
+                    if let Some(key) =
+                        bevy_to_egui_key(&key).filter(|_| state.is_pressed() && !is_typing)
+                    {
+                        press(world, modifiers, key);
+                    }
+                }
+            },
             _ => {}
         }
+    }
+    world.resource_mut::<Reel>().lean = 0.0;
+    if is_typing {
+        return clicks;
     }
     for event in context.input(|it| it.events.clone()) {
         if let Event::Paste(text) = event
@@ -128,6 +144,7 @@ pub(super) fn obey(context: &egui::Context, world: &mut World) {
     world.resource_mut::<Reel>().lean = context.input(|it| {
         f32::from(it.key_down(Key::ArrowRight)) - f32::from(it.key_down(Key::ArrowLeft))
     });
+    clicks
 }
 
 fn press(world: &mut World, modifiers: Modifiers, key: Key) {

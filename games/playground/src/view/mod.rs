@@ -107,7 +107,7 @@ fn draw(world: &mut World) {
         .layer_id(egui::LayerId::background())
         .max_rect(context.viewport_rect());
     let mut window = egui::Ui::new(context.clone(), "window".into(), builder);
-    keys::obey(&context, world);
+    let clicks = keys::obey(&context, world);
     if world.resource::<Layout>().panels {
         let frame = egui::Frame::new().fill(theme::PANEL).inner_margin(8);
         egui::Panel::left("side")
@@ -125,7 +125,7 @@ fn draw(world: &mut World) {
     let free = window.available_rect_before_wrap();
     world.resource_mut::<Layout>().free =
         Some(Rect::new(free.min.x, free.min.y, free.max.x, free.max.y));
-    canvas::show(&mut window, world, free);
+    canvas::show(&mut window, world, free, &clicks);
     keys::list(&context, world);
     show_notice(&context, world, free);
 }

@@ -18,7 +18,9 @@ pub(crate) use joints::{JointTable, NONE};
 pub(crate) use reading::Question;
 pub use reading::{CpuParticles, Found, Region, Ticket};
 
-pub(crate) use sizes::{Extents, MAX_GIANTS};
+pub(crate) use sizes::Extents;
+#[cfg(feature = "render")]
+pub(crate) use sizes::MAX_GIANTS;
 
 use self::sizes::Sizes;
 use crate::{Particle, ParticleError, ParticleId, cpu, hits::Blow};
