@@ -283,3 +283,29 @@ fn the_least_gpu_holds_four_million_particles_and_no_more() {
     rig.app.update();
     assert!(fault(&mut rig, too_many).contains("allows 134217728"));
 }
+
+#[test]
+fn watching_for_a_failed_allocation_does_not_cross_a_shader_build_on_another_thread() {
+    let rig = Rig::with_gpu();
+    let device = rig
+        .app
+        .world()
+        .resource::<bevy::render::renderer::RenderDevice>()
+        .wgpu_device();
+    let turn = std::sync::Barrier::new(2);
+    let ours = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+    std::thread::scope(|threads| {
+        threads.spawn(|| {
+            let theirs = device.push_error_scope(wgpu::ErrorFilter::Validation);
+            turn.wait();
+            turn.wait();
+            drop(theirs);
+        });
+        turn.wait();
+        let popped = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            bevy::tasks::block_on(ours.pop())
+        }));
+        turn.wait();
+        assert!(popped.is_ok_and(|error| error.is_none()));
+    });
+}
