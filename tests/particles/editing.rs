@@ -259,3 +259,78 @@ fn raw_wgsl_pushes_and_sees_neighbours() {
         );
     }
 }
+
+#[test]
+fn a_game_s_own_pass_finds_the_particles_in_their_buffers() {
+    use bevy::render::{
+        render_resource::{Buffer, PollType},
+        renderer::{RenderDevice, RenderQueue},
+    };
+    let mut rig = Rig::with_gpu();
+    for runtime in BOTH {
+        let all = [
+            Particle::at(Vec3::X),
+            Particle {
+                velocity: Vec3::Y * 6.0,
+                colour: Srgba::RED,
+                ..Particle::at(Vec3::NEG_X)
+            },
+        ];
+        let entity = rig.spawn(
+            system(runtime, Dimensions::Three),
+            all,
+            (
+                Collisions::default(),
+                ParticleLook::new(ParticleStyle::Hidden),
+            ),
+        );
+        rig.step(1);
+        rig.read(entity);
+        let world = rig.app.world();
+        let words = |buffer: &Buffer| {
+            let (device, (sender, receiver)) =
+                (world.resource::<RenderDevice>(), std::sync::mpsc::channel());
+            wgpu::util::DownloadBuffer::read_buffer(
+                device.wgpu_device(),
+                world.resource::<RenderQueue>(),
+                &buffer.slice(..),
+                move |bytes| {
+                    sender
+                        .send(
+                            bytes
+                                .unwrap()
+                                .as_chunks()
+                                .0
+                                .iter()
+                                .map(|&it| u32::from_le_bytes(it))
+                                .collect::<Vec<_>>(),
+                        )
+                        .unwrap();
+                },
+            );
+            device.poll(PollType::wait_indefinitely()).unwrap();
+            receiver.recv().unwrap()
+        };
+        let buffers = world
+            .get::<playfield::particles::ParticleBuffers>(entity)
+            .unwrap();
+        let slot = words(&buffers.indices)[..buffers.count as usize]
+            .iter()
+            .position(|&it| it == 1)
+            .unwrap();
+        let motion: Vec<_> = words(&buffers.motion)
+            .into_iter()
+            .map(f32::from_bits)
+            .collect();
+        let [place, velocity] =
+            [slot, buffers.capacity as usize + slot].map(|at| Vec4::from_slice(&motion[at * 4..]));
+        assert!(
+            place.distance(Vec4::new(-1.0, 0.1, 0.0, 1.0)) < 1e-5,
+            "{runtime:?}: {place}"
+        );
+        assert_eq!(
+            (velocity, words(&buffers.looks)[4]),
+            (Vec4::new(0.0, 6.0, 0.0, 0.05), 0xff00_00ff)
+        );
+    }
+}

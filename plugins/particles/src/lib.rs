@@ -51,7 +51,7 @@ use playfield_core::prelude::*;
 
 pub use cpu::ParticleThreads;
 #[cfg(feature = "render")]
-pub use draw::{ColourBy, FluidSurface, JointLines, ParticleLook, ParticleStyle};
+pub use draw::{ColourBy, FluidSurface, JointLines, ParticleBuffers, ParticleLook, ParticleStyle};
 pub use emitter::Emitter;
 pub use force::{
     Around, Body, Change, Domain, Force, ForceAppExt, Link, NOTES, Neighbour, Notes, Reaction,

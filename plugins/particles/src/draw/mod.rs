@@ -62,6 +62,22 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
+/// The particles of a system with a [`ParticleLook`], for a render pass of the game's own to read.
+/// It is renewed in each frame. `docs/particle-forces.md` gives the layout.
+#[derive(Component, Debug, Clone)]
+pub struct ParticleBuffers {
+    /// The slots in use.
+    pub count: u32,
+    /// The slots that there is room for.
+    pub capacity: u32,
+    /// Each slot's position and mass, and then each one's velocity and size.
+    pub motion: Buffer,
+    /// Each slot's particle.
+    pub indices: Buffer,
+    /// Each particle's colour.
+    pub looks: Buffer,
+}
+
 #[derive(Component, Default)]
 struct Drawing {
     style: Option<Buffer>,
@@ -226,6 +242,9 @@ fn stop_drawing(
     else {
         return;
     };
+    commands
+        .entity(removed.entity)
+        .try_remove::<ParticleBuffers>();
     let children = layers.into_iter().flatten().flat_map(|it| it.children);
     for entity in children.chain(fluid.map(|it| it.entity)) {
         commands.entity(entity).try_despawn();
@@ -291,6 +310,13 @@ fn draw(
                     (mirror.as_ref().ok_or(ParticleFault::OutOfMemory)?, count)
                 }
             };
+            studio.commands.entity(entity).try_insert(ParticleBuffers {
+                count,
+                capacity: buffers.capacity,
+                motion: buffers.motion.clone(),
+                indices: buffers.words.clone(),
+                looks: buffers.looks.clone(),
+            });
             let style = match style {
                 Some(style) => style,
                 None => style.insert(gpu::allocate(&device, size_of::<Style>() as u64 / 4)?),
