@@ -57,7 +57,11 @@ pub enum LaunchError {
 ///
 /// If the flags are wrong or the machine cannot draw, this says why and ends the process.
 pub fn launch(title: &str) -> App {
-    Launch::parse().app(title).unwrap_or_else(|error| {
+    or_exit(Launch::parse().app(title))
+}
+
+pub(crate) fn or_exit<T>(outcome: Result<T, impl std::fmt::Display>) -> T {
+    outcome.unwrap_or_else(|error| {
         eprintln!("error: {error}");
         std::process::exit(1)
     })

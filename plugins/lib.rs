@@ -30,7 +30,11 @@ mod horizon;
 #[cfg(feature = "client")]
 mod launch;
 #[cfg(feature = "server")]
+mod load;
+#[cfg(feature = "server")]
 mod local_server;
+#[cfg(feature = "client")]
+mod multiplayer;
 #[cfg(feature = "client")]
 mod script;
 #[cfg(feature = "server")]
@@ -55,12 +59,14 @@ pub use crate::{
     client::ClientPlugins,
     daylight::{DaylightPlugin, OutdoorCamera},
     launch::{Launch, LaunchError, launch},
+    multiplayer::{exit_when_disconnected, launch_multiplayer},
 };
 #[cfg(feature = "server")]
 pub use crate::{
     console::ConsolePlugin,
     local_server::LocalServer,
-    server::{ServerPlugins, TICK_RATE, data_folder},
+    net::data_folder,
+    server::{ServerPlugins, TICK_RATE},
 };
 
 /// The names that most users need, from every enabled plugin.

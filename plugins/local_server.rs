@@ -1,6 +1,6 @@
 use std::thread::{self, JoinHandle};
 
-use bevy::{ecs::schedule::SingleThreadedExecutor, log::LogPlugin, prelude::*};
+use bevy::{log::LogPlugin, prelude::*};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
 use crate::{ConsolePlugin, net::MemoryListener, prelude::*};
@@ -26,7 +26,7 @@ impl LocalServer {
         setup: impl FnOnce(&mut App) + Send + 'static,
     ) {
         let listener = MemoryListener::default();
-        let connection = ServerConnection::in_memory(&listener.address(), name);
+        let connection = ServerConnection::in_memory(&listener.host_address(), name);
         let (lifeline, client_alive) = crossbeam_channel::bounded(0);
         let thread = thread::spawn(move || {
             let mut server = App::new();
@@ -44,10 +44,7 @@ impl LocalServer {
                 ..default()
             });
             setup(&mut server);
-            // On the shared thread pool, a tick would queue behind the client's drawing.
-            for (_, schedule) in server.world_mut().resource_mut::<Schedules>().iter_mut() {
-                schedule.set_executor(SingleThreadedExecutor::new());
-            }
+
             server.run()
         });
         client

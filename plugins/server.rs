@@ -1,4 +1,4 @@
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use bevy::{
     app::{PluginGroupBuilder, ScheduleRunnerPlugin},
@@ -6,13 +6,15 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{ConsolePlugin, prelude::*};
+use crate::{ConsolePlugin, core::OneThreadPlugin, prelude::*};
 
 /// Fixed steps a second, in clients and servers alike.
 pub const TICK_RATE: f64 = 60.0;
 
 /// `MinimalPlugins` at 60 ticks a second, with logging, the server's end of the network, a console
-/// on standard input, and the commands `status` and `stop`. It opens no socket by itself.
+/// on standard input, and the commands `status`, `load` and `stop`. It opens no socket by itself.
+///
+/// Its systems run on one thread; a game with heavy ones can disable [`OneThreadPlugin`].
 pub struct ServerPlugins;
 
 impl PluginGroup for ServerPlugins {
@@ -23,14 +25,11 @@ impl PluginGroup for ServerPlugins {
             .add(tick_rate_plugin)
             .add(CorePlugin)
             .add(NetServerPlugin)
+            .add(OneThreadPlugin)
             .add(commands_plugin)
+            .add(crate::load::plugin)
             .add(ConsolePlugin)
     }
-}
-
-/// The system's usual folder for this user's worlds and other data.
-pub fn data_folder() -> PathBuf {
-    dirs::data_dir().unwrap_or_default().join("playfield")
 }
 
 /// Runs at most one frame a tick.

@@ -4,7 +4,7 @@ use std::{error::Error, path::PathBuf};
 
 use bevy::prelude::*;
 use clap::{Parser, ValueEnum};
-use playfield::{Launch, prelude::*};
+use playfield::{Launch, net::KeyFolder, prelude::*};
 use playfield_sandbox::{SandboxServerPlugin, SandboxViewPlugin, WorldOptions};
 
 #[derive(Parser)]
@@ -29,7 +29,15 @@ struct Flags {
     /// Joins the server at HOST or HOST:PORT instead of playing alone
     #[arg(long, value_name = "ADDR", conflicts_with_all = ["world", "seed"])]
     connect: Option<String>,
-    /// Where worlds are kept [default: the user's data folder]
+    /// The server's password
+    #[arg(
+        long,
+        value_name = "TEXT",
+        env = "PLAYFIELD_PASSWORD",
+        hide_env_values = true
+    )]
+    password: Option<String>,
+    /// Where worlds and keys are kept [default: the user's data folder]
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     #[command(flatten)]
@@ -54,10 +62,15 @@ fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
         Game::Sandbox => (SandboxViewPlugin, SandboxServerPlugin),
     };
     app.add_plugins(view);
+    let data = flags.data_dir.unwrap_or_else(playfield::data_folder);
     if let Some(address) = flags.connect {
-        connect_udp(app.world_mut(), &address, flags.name)?;
+        let join = Join {
+            password: flags.password,
+            ..flags.name.into()
+        };
+        app.insert_resource(KeyFolder(data.join("keys")));
+        connect(app.world_mut(), &address, join)?;
     } else {
-        let data = flags.data_dir.unwrap_or_else(playfield::data_folder);
         let folder = &flags.world.unwrap_or_else(|| data.join("worlds/default"));
         let world = WorldOptions {
             folder,

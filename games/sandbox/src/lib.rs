@@ -3,6 +3,7 @@
 //! [`SandboxServerPlugin`] holds the rules. [`SandboxClientPlugin`] plays without a screen, by
 //! [`Intent`] or by commands, and `SandboxViewPlugin` gives it a camera, a HUD and a keyboard.
 
+mod bots;
 mod client;
 mod protocol;
 mod server;
@@ -10,8 +11,9 @@ mod server;
 mod view;
 mod walker;
 
+pub use bots::{BotOptions, BotReport};
 pub use client::{Hands, HandsError, Hotbar, Intent, SandboxClientPlugin};
-pub use server::{SandboxServerPlugin, WorldOptions};
+pub use server::{SandboxServerPlugin, SandboxSettings, WorldOptions};
 #[cfg(feature = "client")]
 pub use view::SandboxViewPlugin;
 pub use walker::{Aim, Walker};

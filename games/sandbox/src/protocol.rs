@@ -1,41 +1,51 @@
+//! What both ends of the sandbox declare and run.
+
 use bevy::prelude::*;
 use playfield::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{Aim, Walker, walker::Stride};
 
-/// Strides that a client may be ahead of the server: two seconds' worth.
-pub(crate) const MAX_UNANSWERED: usize = 120;
+/// In blocks.
+const POSITION_STEP: f32 = 1.0 / 64.0;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_client_message::<Stride>()
-        .add_server_message::<Snapshot>();
+    let walker = Replicate::fields("sandbox.walker/1", |walker: &mut Walker, fields| {
+        fields.vec3(&mut walker.feet, POSITION_STEP);
+        fields.float(&mut walker.rise, POSITION_STEP);
+        fields.flag(&mut walker.on_ground);
+        fields.flag(&mut walker.flying);
+        fields.angle(&mut walker.aim.yaw, 16);
+        fields.angle(&mut walker.aim.pitch, 16);
+    });
+    let place = Replicate::fields("sandbox.place/1", |place: &mut Transform, fields| {
+        fields.vec3(&mut place.translation, POSITION_STEP);
+    });
+    let aim = Replicate::fields("sandbox.aim/1", |aim: &mut Aim, fields| {
+        fields.angle(&mut aim.yaw, 9);
+        fields.angle(&mut aim.pitch, 8);
+    });
+    app.add_input::<Stride>()
+        .replicate(walker.predicted().owner_only())
+        .replicate(place.others_only())
+        .replicate(aim.others_only())
+        .add_systems(Simulation, walk);
 }
 
-impl NetMessage for Stride {
-    const NAME: &str = "sandbox.stride/1";
-}
-
-/// The receiver's own body, and the players near it.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Snapshot {
-    pub tick: u64,
-    /// How many of the receiver's strides `walker` has taken.
-    pub strides: u64,
-    pub walker: Walker,
-    pub aim: Aim,
-    pub others: Vec<Pose>,
-}
-
-impl NetMessage for Snapshot {
-    const NAME: &str = "sandbox.snapshot/1";
-    const CHANNEL: Channel = Channel::Unreliable;
-}
-
-/// Where another player was last seen.
-#[derive(Component, Serialize, Deserialize, Clone, Copy)]
-pub(crate) struct Pose {
-    pub player: PlayerId,
-    pub feet: Vec3,
-    pub aim: Aim,
+fn walk(
+    mut players: Query<(&Inputs<Stride>, &mut Walker, &mut Transform)>,
+    world: Res<VoxelWorld>,
+    time: Res<Time>,
+) {
+    for (strides, mut walker, transform) in &mut players {
+        let mut moved = *walker;
+        for stride in strides {
+            if moved.can_step(&world) {
+                moved.step(**stride, &world, time.delta_secs());
+            }
+        }
+        walker.set_if_neq(moved);
+        transform
+            .map_unchanged(|it| &mut it.translation)
+            .set_if_neq(moved.feet);
+    }
 }

@@ -1,5 +1,7 @@
 //! How a player moves. The server and the predicting client run this same code.
 
+use std::f32::consts::{FRAC_PI_2, TAU};
+
 use bevy::prelude::*;
 use playfield::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -39,6 +41,11 @@ impl Aim {
     pub fn rotation(self) -> Quat {
         Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
     }
+
+    /// A movement to the right and forwards, as one along X and Z.
+    pub(crate) fn turn(self, movement: Vec2) -> Vec2 {
+        Rot2::radians(-self.yaw) * Vec2::new(movement.x, -movement.y)
+    }
 }
 
 /// What a player asks of one tick.
@@ -49,8 +56,16 @@ pub(crate) struct Stride {
     pub jump: bool,
     pub sink: bool,
     pub sprint: bool,
-    pub flying: bool,
-    pub aim: Aim,
+    /// Where they look and whether they fly. A client that cannot say leaves both as they are.
+    pub stance: Option<(Aim, bool)>,
+}
+
+impl NetInput for Stride {
+    const NAME: &str = "sandbox.stride/2";
+
+    fn clear_presses(&mut self) {
+        self.jump = false;
+    }
 }
 
 /// A player's body in motion.
@@ -65,6 +80,8 @@ pub struct Walker {
     pub on_ground: bool,
     /// Whether gravity is off.
     pub flying: bool,
+    /// As of its last step. The local player's [`Aim`] component is ahead of this.
+    pub aim: Aim,
 }
 
 impl Walker {
@@ -81,7 +98,10 @@ impl Walker {
             self.feet = floors.into_iter().find(free).unwrap_or(self.feet);
         }
 
-        self.flying = stride.flying;
+        if let Some((Aim { yaw, pitch }, flying)) = stride.stance {
+            let (yaw, pitch) = (yaw % TAU, pitch.clamp(-FRAC_PI_2, FRAC_PI_2));
+            (self.aim, self.flying) = (Aim { yaw, pitch }, flying);
+        }
         let speed = match (self.flying, stride.sprint) {
             (false, false) => WALK_SPEED,
             (false, true) => SPRINT_SPEED,
@@ -96,7 +116,11 @@ impl Walker {
             (self.rise - GRAVITY * seconds).max(-MAX_FALL_SPEED)
         };
 
-        let across = stride.direction.clamp_length_max(1.0) * speed;
+        let across = stride
+            .direction
+            .clamp(Vec2::splat(-1e6), Vec2::splat(1e6))
+            .clamp_length_max(1.0)
+            * speed;
         let motion = Vec3::new(across.x, self.rise, across.y) * seconds;
         let moved = world.move_body(BODY, self.feet, motion);
         self.on_ground = moved.blocked.y && self.rise < 0.0;

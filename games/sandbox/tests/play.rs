@@ -23,7 +23,7 @@ fn game() -> LinkedApps {
 }
 
 fn join(apps: &mut LinkedApps, name: &str) {
-    apps.join(name, |client| {
+    apps.join_as_host(name, |client| {
         let streaming = StreamingSettings {
             view_distance: 2,
             ..default()

@@ -24,6 +24,7 @@ mod ambience;
 mod anchor;
 pub mod commands;
 mod obstacles;
+mod one_thread;
 pub mod oscillators;
 mod random;
 pub mod ron_file;
@@ -34,6 +35,7 @@ use bevy::prelude::*;
 pub use ambience::Ambience;
 pub use anchor::AnchorPosition;
 pub use obstacles::{ObstacleAnchor, ObstacleTile, Obstacles, ObstaclesChanged};
+pub use one_thread::OneThreadPlugin;
 pub use random::Rng;
 
 /// The names that most users of this crate need.

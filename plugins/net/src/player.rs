@@ -31,6 +31,13 @@ impl PlayerName {
     pub fn key(&self) -> String {
         self.0.to_lowercase()
     }
+
+    pub(crate) fn has_key(&self, key: &str) -> bool {
+        match self.0.is_ascii() {
+            true => self.0.eq_ignore_ascii_case(key),
+            false => self.key() == key,
+        }
+    }
 }
 
 impl FromStr for PlayerName {

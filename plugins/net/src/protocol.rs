@@ -1,69 +1,23 @@
-use std::{any::TypeId, collections::BTreeMap, time::Duration};
+//! Everything that both ends declare, and so must agree on.
+
+use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use bevy_renet::renet::{Bytes, ChannelConfig, ConnectionConfig, SendType};
 use serde::{Serialize, de::DeserializeOwned};
 
-/// How a message travels. Order holds within a reliable channel, never between channels.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Channel {
-    /// Arrives once and in order.
-    Reliable,
-    /// May be lost or overtaken. Keep such a message under 1,200 bytes.
-    Unreliable,
-    /// Like `Reliable`, but uses only the bandwidth that the other two leave.
-    Bulk,
-}
+use crate::{
+    FromPlayer, FromServer, NetAction, NetInput, NetMessage, Replicate, Section,
+    history::KeptResource,
+    input::InputKind,
+    message::{MessageTable, decode_untrusted},
+    replication::{Kinds, SectionKind, SightRule},
+};
 
-impl Channel {
-    /// In the order in which a frame's bandwidth is spent.
-    pub(crate) const ALL: [Self; 3] = [Self::Reliable, Self::Unreliable, Self::Bulk];
+/// Raised with every change to what this crate itself puts on the wire.
+const WIRE_VERSION: u64 = 1;
 
-    /// The most that may wait, unacknowledged, in one channel of one connection.
-    pub const CAPACITY: usize = 4 << 20;
-
-    /// Both directions are alike, so that either end of an in-memory link is the same type.
-    pub(crate) fn connection_config() -> ConnectionConfig {
-        let channels = Self::ALL.map(|channel| ChannelConfig {
-            channel_id: channel as u8,
-            max_memory_usage_bytes: Self::CAPACITY,
-            send_type: match channel {
-                Self::Unreliable => SendType::Unreliable,
-                Self::Reliable | Self::Bulk => SendType::ReliableOrdered {
-                    resend_time: Duration::from_millis(300),
-                },
-            },
-        });
-        ConnectionConfig {
-            server_channels_config: channels.to_vec(),
-            client_channels_config: channels.to_vec(),
-            ..default()
-        }
-    }
-}
-
-/// A type that travels between server and client.
-pub trait NetMessage: Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// Unique in the app. Change it with the type's fields, so that older peers are refused.
-    const NAME: &'static str;
-    /// How it travels.
-    const CHANNEL: Channel = Channel::Reliable;
-}
-
-/// A message that the server received.
-#[derive(Message, Debug)]
-pub struct FromPlayer<T> {
-    /// The entity with the sender's [`Player`](crate::Player).
-    pub player: Entity,
-    /// What they sent.
-    pub message: T,
-}
-
-/// A message that the client received.
-#[derive(Message, Debug, Deref)]
-pub struct FromServer<T>(pub T);
-
-/// Declares what travels. Server and client must declare the same things, in any order.
+/// Declares what travels. Server and client must declare the same things, in any order, before
+/// their first update.
 pub trait NetAppExt {
     /// Clients send `T` with [`ToServer`](crate::ToServer); the server reads [`FromPlayer<T>`].
     fn add_client_message<T: NetMessage>(&mut self) -> &mut Self;
@@ -71,36 +25,119 @@ pub trait NetAppExt {
     /// The server sends `T` with [`ToPlayers`](crate::ToPlayers); clients read [`FromServer<T>`].
     fn add_server_message<T: NetMessage>(&mut self) -> &mut Self;
 
+    /// Copies a component of every [`Replicated`](crate::Replicated) entity to clients.
+    ///
+    /// # Panics
+    /// If its type or its name is already replicated.
+    fn replicate<C: Component + Clone>(&mut self, rule: Replicate<C>) -> &mut Self;
+
+    /// Makes `I` what a player gives each tick: clients write [`LocalInput<I>`](crate::LocalInput),
+    /// and the [`Simulation`](crate::Simulation) reads [`Inputs<I>`](crate::Inputs).
+    ///
+    /// # Panics
+    /// If the app already has an input type.
+    fn add_input<I: NetInput>(&mut self) -> &mut Self;
+
+    /// Clients try `A` with [`Optimistic`](crate::Optimistic); the server judges it with
+    /// [`Attempts`](crate::Attempts).
+    fn add_action<A: NetAction>(&mut self) -> &mut Self;
+
+    /// Gives the resource `S` a packet of its own in each snapshot.
+    fn add_section<S: Section>(&mut self) -> &mut Self;
+
+    /// Sends an entity that has a `C` only to those for whom `may_see(world, viewer, entity)`. The
+    /// viewer is a player or a spectator; an owner always sees. Only the server needs this.
+    ///
+    /// # Panics
+    /// Past 32 rules.
+    fn add_sight_rule<C: Component>(
+        &mut self,
+        may_see: impl Fn(&World, Entity, Entity) -> bool + Send + Sync + 'static,
+    ) -> &mut Self;
+
+    /// Makes the resource `R` part of a [`SimState`](crate::SimState) and of a replay's hashes. It
+    /// is not sent, and only the server needs this.
+    fn keep_resource<R: Resource + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+    ) -> &mut Self;
+
     /// Refuses clients whose `content` under this `name` differs from the server's.
     fn require_same(&mut self, name: &str, content: &[u8]) -> &mut Self;
 }
 
 impl NetAppExt for App {
     fn add_client_message<T: NetMessage>(&mut self) -> &mut Self {
-        let mut protocol = self.world_mut().get_resource_or_init::<Protocol>();
-        protocol.to_server.insert::<T>(|world, player, bytes| {
-            let message = postcard::from_bytes::<T>(bytes)?;
-            world.write_message(FromPlayer { player, message });
-            Ok(())
-        });
+        Protocol::of(self)
+            .to_server
+            .insert::<T>(|world, player, bytes| {
+                let message = decode_untrusted::<T>(bytes)?;
+                world.write_message(FromPlayer { player, message });
+                Ok(())
+            });
+        let manner = [T::CHANNEL as u8, T::AFTER_INPUTS.into()];
         self.add_message::<FromPlayer<T>>()
-            .require_same(&format!("client message {}", T::NAME), &[T::CHANNEL as u8])
+            .require_same(&format!("client message {}", T::NAME), &manner)
     }
 
     fn add_server_message<T: NetMessage>(&mut self) -> &mut Self {
-        let mut protocol = self.world_mut().get_resource_or_init::<Protocol>();
-        protocol.to_clients.insert::<T>(|world, (), bytes| {
-            world.write_message(FromServer(postcard::from_bytes::<T>(bytes)?));
-            Ok(())
-        });
+        Protocol::of(self)
+            .to_clients
+            .insert::<T>(|world, (), bytes| {
+                world.write_message(FromServer(postcard::from_bytes::<T>(bytes)?));
+                Ok(())
+            });
         self.add_message::<FromServer<T>>()
             .require_same(&format!("server message {}", T::NAME), &[T::CHANNEL as u8])
     }
 
+    fn replicate<C: Component + Clone>(&mut self, rule: Replicate<C>) -> &mut Self {
+        rule.register(self);
+        self
+    }
+
+    fn add_input<I: NetInput>(&mut self) -> &mut Self {
+        let earlier = Protocol::of(self).input.replace(InputKind::of::<I>());
+        assert!(earlier.is_none(), "an app has one input type");
+        self.init_resource::<crate::LocalInput<I>>()
+            .require_same(&format!("input {}", I::NAME), &[])
+    }
+
+    fn add_action<A: NetAction>(&mut self) -> &mut Self {
+        crate::actions::register::<A>(self);
+        self
+    }
+
+    fn add_section<S: Section>(&mut self) -> &mut Self {
+        let sections = &mut Protocol::of(self).into_inner().sections;
+        if let Err(at) = sections.binary_search_by_key(&S::NAME, |it| it.name) {
+            sections.insert(at, SectionKind::of::<S>());
+        }
+        self.init_resource::<S>()
+            .require_same(&format!("section {}", S::NAME), &[])
+    }
+
+    fn add_sight_rule<C: Component>(
+        &mut self,
+        may_see: impl Fn(&World, Entity, Entity) -> bool + Send + Sync + 'static,
+    ) -> &mut Self {
+        SightRule::register::<C>(self, may_see);
+        self
+    }
+
+    fn keep_resource<R: Resource + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+    ) -> &mut Self {
+        Protocol::of(self)
+            .resources
+            .insert(name, KeptResource::of::<R>());
+        self
+    }
+
     fn require_same(&mut self, name: &str, content: &[u8]) -> &mut Self {
-        let mut protocol = self.world_mut().get_resource_or_init::<Protocol>();
         let hash = xxhash_rust::xxh3::xxh3_64(content);
-        protocol.terms.insert(name.to_owned(), hash);
+        Protocol::of(self).terms.insert(name.to_owned(), hash);
         self
     }
 }
@@ -108,71 +145,29 @@ impl NetAppExt for App {
 /// What both ends must agree on, as a hash under each name.
 pub(crate) type Terms = BTreeMap<String, u64>;
 
-#[derive(Resource, Default)]
+#[derive(Resource, Default, Clone)]
 pub(crate) struct Protocol {
-    pub terms: Terms,
+    terms: Terms,
     pub to_server: MessageTable<Entity>,
     pub to_clients: MessageTable<()>,
+    pub kinds: Kinds,
+    pub input: Option<InputKind>,
+    pub sections: Vec<SectionKind>,
+    pub sight_rules: Vec<SightRule>,
+    pub resources: BTreeMap<&'static str, KeptResource>,
 }
 
-/// The id of the handshake's messages, which peers with different tables must still understand.
-const HANDSHAKE_ID: u16 = 0;
-
-type Deliver<Sender> = fn(&mut World, Sender, &[u8]) -> postcard::Result<()>;
-
-/// One direction's messages, numbered from 1 in the order of their names.
-pub(crate) struct MessageTable<Sender>(Vec<(&'static str, TypeId, Deliver<Sender>)>);
-
-impl<Sender> Default for MessageTable<Sender> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-/// A received message with its id read.
-pub(crate) enum Opened<'a, Sender> {
-    Handshake(&'a [u8]),
-    Typed(Deliver<Sender>, &'a [u8]),
-}
-
-impl<Sender> MessageTable<Sender> {
-    fn find<T: NetMessage>(&self) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&T::NAME, |(name, ..)| name)
+impl Protocol {
+    pub fn of(app: &mut App) -> Mut<'_, Self> {
+        app.world_mut().get_resource_or_init()
     }
 
-    fn insert<T: NetMessage>(&mut self, deliver: Deliver<Sender>) {
-        match self.find::<T>() {
-            Ok(at) => assert!(
-                self.0[at].1 == TypeId::of::<T>(),
-                "two message types are named `{}`",
-                T::NAME
-            ),
-            Err(at) => self.0.insert(at, (T::NAME, TypeId::of::<T>(), deliver)),
-        }
+    /// The declared terms, and those that the app has without declaring them.
+    pub fn terms(world: &World) -> Terms {
+        let tick = world.resource::<Time<Fixed>>().timestep();
+        let mut terms = world.resource::<Self>().terms.clone();
+        terms.insert("tick rate".into(), tick.as_micros() as u64);
+        terms.insert("netcode version".into(), WIRE_VERSION);
+        terms
     }
-
-    pub fn encode<T: NetMessage>(&self, message: &T) -> Bytes {
-        let Ok(at) = self.find::<T>() else {
-            panic!("the message `{}` is not added for this direction", T::NAME);
-        };
-        encode(at as u16 + 1, message)
-    }
-
-    pub fn open<'a>(&self, bytes: &'a [u8]) -> postcard::Result<Opened<'a, Sender>> {
-        match postcard::take_from_bytes::<u16>(bytes)? {
-            (HANDSHAKE_ID, body) => Ok(Opened::Handshake(body)),
-            (id, body) => (self.0.get(usize::from(id) - 1))
-                .map(|(.., deliver)| Opened::Typed(*deliver, body))
-                .ok_or(postcard::Error::DeserializeBadEnum),
-        }
-    }
-}
-
-pub(crate) fn encode_handshake(message: &impl Serialize) -> Bytes {
-    encode(HANDSHAKE_ID, message)
-}
-
-fn encode(id: u16, message: &impl Serialize) -> Bytes {
-    let bytes = postcard::to_stdvec(&(id, message));
-    bytes.expect("postcard can write this message type").into()
 }

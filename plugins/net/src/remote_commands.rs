@@ -1,5 +1,7 @@
 //! Runs the commands that a client does not know on its server.
 
+use std::time::Duration;
+
 use bevy::{platform::collections::HashMap, prelude::*};
 use playfield_core::{
     commands::{CallId, CommandRegistry, Permission, Rest},
@@ -7,21 +9,33 @@ use playfield_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Connection, prelude::*};
+use crate::{Members, link::Allowance, prelude::*};
 
 #[derive(Serialize, Deserialize)]
-struct Line(String);
+pub(crate) struct Line(pub String);
+
+pub(crate) const LINE: &str = "command/1";
 
 impl NetMessage for Line {
-    const NAME: &str = "command/1";
+    const NAME: &str = LINE;
 }
 
 /// Answers need no number: a client has one line out at a time.
 #[derive(Serialize, Deserialize)]
-struct Answer(Result<String, String>);
+pub(crate) struct Answer(pub Result<String, String>);
 
 impl NetMessage for Answer {
     const NAME: &str = "command.answer/1";
+}
+
+/// A command can cost far more than a message, so those who are not operators have a lower limit.
+const LINE_RATE: f32 = 10.0;
+const LINE_BURST: f32 = 50.0;
+
+#[derive(Component, Default)]
+struct Asking {
+    lines: Allowance,
+    last: Duration,
 }
 
 fn protocol_plugin(app: &mut App) {
@@ -33,10 +47,12 @@ pub(crate) fn server_plugin(app: &mut App) {
     let queue = queue_lines
         .after(NetSystems::Receive)
         .before(CoreSystems::Commands);
-    app.require_plugin(protocol_plugin).add_systems(
-        PreUpdate,
-        (queue, send_answers.after(CoreSystems::Commands)),
-    );
+    app.require_plugin(protocol_plugin)
+        .register_required_components::<Connection, Asking>()
+        .add_systems(
+            PreUpdate,
+            (queue, send_answers.after(CoreSystems::Commands)),
+        );
 }
 
 pub(crate) fn client_plugin(app: &mut App) {
@@ -50,19 +66,32 @@ pub(crate) fn client_plugin(app: &mut App) {
 
 fn queue_lines(
     mut lines: MessageReader<FromPlayer<Line>>,
-    connections: Query<&Connection>,
+    mut players: Query<(&Player, &Connection, &mut Asking)>,
+    members: Res<Members>,
     mut queue: ResMut<CommandQueue>,
+    mut to: ToPlayers,
+    time: Res<Time<Real>>,
 ) {
-    for FromPlayer { player, message } in lines.read() {
-        let Ok(connection) = connections.get(*player) else {
+    for &FromPlayer {
+        player: entity,
+        ref message,
+    } in lines.read()
+    {
+        let Ok((player, connection, mut asking)) = players.get_mut(entity) else {
             continue;
         };
-        // Whoever shares the server's process started it.
-        let permission = match connection.is_in_memory() {
-            true => Permission::Operator,
-            false => Permission::Anyone,
-        };
-        queue.push(Caller::Player(*player, permission), &message.0);
+        let permission = connection.permission(player, &members);
+        let since = time.elapsed() - std::mem::replace(&mut asking.last, time.elapsed());
+        asking.lines.refill(since.as_secs_f32() * LINE_RATE);
+        if permission == Permission::Operator || asking.lines.spent() < LINE_BURST {
+            asking.lines.spend(1.0, LINE_BURST);
+            queue.push(Caller::Player(entity, permission), &message.0);
+        } else {
+            to.send(
+                entity,
+                &Answer(Err(format!("at most {LINE_RATE} commands a second"))),
+            );
+        }
     }
 }
 

@@ -71,12 +71,22 @@ fn keys_and_mouse_walk_look_break_build_and_fly() {
             SandboxServerPlugin,
         ))
         .insert_resource(Time::<Fixed>::from_hz(playfield::TICK_RATE));
-    let address = listen_udp(server.world_mut(), "127.0.0.1:0").unwrap();
+    let data = tempfile::tempdir().unwrap();
+    server.insert_resource(playfield::net::KeyFolder(data.path().into()));
+    let address = listen(server.world_mut(), "127.0.0.1:0").unwrap();
     server.finish();
     server.cleanup();
 
     let mut client = client();
-    client.args(["--connect", &address.to_string(), "--name", "Ada"]);
+    client
+        .args([
+            "--connect",
+            &address.to_string(),
+            "--name",
+            "Ada",
+            "--data-dir",
+        ])
+        .arg(data.path());
     let mut client = screen.show(&mut client);
     let mut session = Session { server, screen };
     session.repeat_until("sleep 0", player(|walker, _| walker.on_ground));

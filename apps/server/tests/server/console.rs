@@ -119,6 +119,7 @@ fn answers_that_nobody_reads_do_not_hold_the_server_up() {
     let unread = Server {
         child,
         address: String::new(),
+        data: Default::default(),
         lines: std::sync::mpsc::channel().1,
     };
     assert!(unread.wait().success());

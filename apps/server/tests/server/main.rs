@@ -1,5 +1,6 @@
 //! The real server process, driven through its console and over loopback.
 
+mod bots;
 mod console;
 mod dependencies;
 mod faults;

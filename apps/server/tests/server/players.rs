@@ -4,7 +4,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use playfield::prelude::*;
+use playfield::{net::KeyFolder, prelude::*};
 use playfield_sandbox::{SandboxClientPlugin, Walker};
 use tempfile::tempdir;
 
@@ -23,7 +23,13 @@ impl Players {
                 view_distance: 2,
                 ..default()
             });
-        connect_udp(app.world_mut(), &server.address, name.parse().unwrap()).unwrap();
+        app.insert_resource(KeyFolder(server.data.join("keys")));
+        connect(
+            app.world_mut(),
+            &server.address,
+            name.parse::<PlayerName>().unwrap(),
+        )
+        .unwrap();
         app.finish();
         app.cleanup();
         self.0.push(app);

@@ -1,6 +1,7 @@
 use std::{
+    hash::{DefaultHasher, Hash, Hasher},
     io::{BufRead, BufReader, Write},
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, Command, ExitStatus, Stdio},
     sync::mpsc::{self, Receiver},
     thread,
@@ -10,10 +11,19 @@ use std::{
 pub const BINARY: &str = env!("CARGO_BIN_EXE_playfield-server");
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// The same for each start of a world, and outside it, as some tests spoil its folder.
+fn data_for(world: &Path) -> PathBuf {
+    let mut hasher = DefaultHasher::new();
+    world.hash(&mut hasher);
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("data-{:x}", hasher.finish()))
+}
+
 /// A running server, which is killed when this is dropped.
 pub struct Server {
     pub child: Child,
     pub address: String,
+    /// The data folder of the server and its players.
+    pub data: PathBuf,
     pub lines: Receiver<String>,
 }
 
@@ -22,10 +32,16 @@ impl Server {
         Self::start_with(Command::new(BINARY), world)
     }
 
-    pub fn start_with(mut command: Command, world: &Path) -> Self {
+    pub fn start_with(command: Command, world: &Path) -> Self {
+        Self::start_at(command, world, "127.0.0.1:0")
+    }
+
+    pub fn start_at(mut command: Command, world: &Path, bind: &str) -> Self {
         command
-            .args(["--bind", "127.0.0.1:0", "--world"])
+            .args(["--bind", bind, "--world"])
             .arg(world)
+            .arg("--data-dir")
+            .arg(data_for(world))
             .env("RUST_LOG", "warn");
         let mut child = command
             .stdin(Stdio::piped())
@@ -43,6 +59,7 @@ impl Server {
         let mut server = Self {
             child,
             address: String::new(),
+            data: data_for(world),
             lines,
         };
         server.address = server
@@ -105,7 +122,11 @@ impl Drop for Server {
 #[track_caller]
 pub fn refusal(world: &Path, bind: &str) -> String {
     let mut command = Command::new(BINARY);
-    command.args(["--bind", bind, "--world"]).arg(world);
+    command
+        .args(["--bind", bind, "--world"])
+        .arg(world)
+        .arg("--data-dir")
+        .arg(data_for(world));
     let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -1,11 +1,9 @@
 //! Commands that do what keys and mouse do, for scripts and tests.
 
-use std::time::Duration;
-
 use bevy::{platform::collections::HashMap, prelude::*};
 use playfield::{core::commands::CallId, prelude::*};
 
-use super::{Hands, Hotbar, Intent, Prediction};
+use super::{Hands, Hotbar, Intent};
 use crate::{Aim, Walker};
 
 const NOT_PLAYING: &str = "you are not in a game";
@@ -58,21 +56,17 @@ impl Errand {
     }
 }
 
-type Runner<'a> = (
-    Entity,
-    &'a Walker,
-    &'a Intent,
-    &'a Prediction,
-    Option<&'a mut Errand>,
-);
+type Runner<'a> = (Entity, &'a Walker, &'a Intent, Option<&'a mut Errand>);
+
+type Pace<'w> = (Res<'w, Time<Fixed>>, Option<Res<'w, ServerConnection>>);
 
 fn walk(
     In(call): In<Call<(f32,)>>,
     player: Query<Runner>,
-    time: Res<Time<Fixed>>,
+    pace: Pace,
     commands: Commands,
 ) -> CommandResult {
-    run_errand(call, player, time.timestep(), commands, |intent, sign| {
+    run_errand(call, player, pace, commands, |intent, sign| {
         (intent.movement, intent.jump) = (Vec2::Y * sign, !intent.flying);
     })
 }
@@ -80,10 +74,10 @@ fn walk(
 fn rise(
     In(call): In<Call<(f32,)>>,
     player: Query<Runner>,
-    time: Res<Time<Fixed>>,
+    pace: Pace,
     commands: Commands,
 ) -> CommandResult {
-    run_errand(call, player, time.timestep(), commands, |intent, sign| {
+    run_errand(call, player, pace, commands, |intent, sign| {
         (intent.jump, intent.sink) = (sign > 0.0, sign < 0.0);
     })
 }
@@ -92,24 +86,23 @@ fn rise(
 fn run_errand(
     call: Call<(f32,)>,
     mut player: Query<Runner>,
-    tick: Duration,
+    (time, connection): Pace,
     mut commands: Commands,
     steer: impl FnOnce(&mut Intent, f32),
 ) -> CommandResult {
-    let (entity, walker, &(mut intent), prediction, errand) =
-        player.single_mut().or(Err(NOT_PLAYING))?;
+    let (entity, walker, &(mut intent), errand) = player.single_mut().or(Err(NOT_PLAYING))?;
     let Some(mut errand) = errand.filter(|it| it.call == call.id) else {
         let (seconds,) = call.arguments;
         steer(&mut intent, seconds.signum());
         commands.entity(entity).insert(Errand {
             call: call.id,
             intent,
-            ticks_left: (seconds.abs() / tick.as_secs_f32()).round() as u32,
+            ticks_left: (seconds.abs() / time.timestep().as_secs_f32()).round() as u32,
             ended_at: None,
         });
         return Ok(Reply::Later);
     };
-    let (sent, answered) = prediction.progress();
+    let (sent, answered) = connection.ok_or(NOT_PLAYING)?.input_counts();
     let has_ended = errand.ticks_left == 0 && (walker.on_ground || walker.flying);
     Ok(
         match has_ended && answered >= *errand.ended_at.get_or_insert(sent) {

@@ -1,14 +1,15 @@
 //! A player's end of the game, with no screen.
 
+mod body;
 mod commands;
 mod hands;
-mod prediction;
 
 use bevy::prelude::*;
 use playfield::prelude::*;
 
+#[cfg(feature = "client")]
+pub(crate) use body::InSight;
 pub use hands::{Hands, HandsError, Hotbar};
-pub(crate) use prediction::Prediction;
 
 use crate::protocol;
 
@@ -23,7 +24,7 @@ impl Plugin for SandboxClientPlugin {
         app.require_plugin(VoxelPlugin::without_terrain(Blocks::default()))
             .require_plugin(VoxelClientPlugin)
             .init_resource::<Hotbar>()
-            .add_plugins((protocol::plugin, prediction::plugin, commands::plugin));
+            .add_plugins((protocol::plugin, body::plugin, commands::plugin));
     }
 }
 

@@ -7,15 +7,27 @@ use playfield::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Strides;
 use crate::{Aim, Walker};
 
 const SPAWN_CENTRE: IVec2 = IVec2::splat(8);
 const SPAWN_REACH: i32 = 32;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (place_newcomers, remember_players));
+    app.add_settings::<SandboxSettings>("sandbox")
+        .add_systems(Update, (place_newcomers, remember_players));
 }
+
+/// The settings `sandbox`.
+#[derive(Resource, Reflect, Debug, Default, Clone, PartialEq)]
+pub struct SandboxSettings {
+    /// The side of the square over which new players are scattered; at 0 they start together.
+    #[reflect(@Limits(0.0, 100_000.0), @Unit("blocks"))]
+    pub spawn_spread: u32,
+}
+
+/// The name of a player's record.
+#[derive(Component)]
+struct Record(String);
 
 /// A player in the world's save. A new shape needs a new record name.
 #[derive(Serialize, Deserialize)]
@@ -31,10 +43,11 @@ fn record_name(player: &Player) -> String {
 }
 
 fn remember_players(
-    players: Query<(&Player, &Walker, &Aim), Or<(Changed<Walker>, Changed<Aim>)>>,
+    players: Query<(&Record, &Walker), Changed<Walker>>,
     mut save: ResMut<WorldSave>,
 ) {
-    for (player, walker, &Aim { yaw, pitch }) in &players {
+    for (Record(name), walker) in &players {
+        let Aim { yaw, pitch } = walker.aim;
         let remembered = Remembered {
             feet: walker.feet.into(),
             yaw,
@@ -42,7 +55,7 @@ fn remember_players(
             flying: walker.flying,
         };
         if let Ok(bytes) = postcard::to_stdvec(&remembered) {
-            save.set_record(&record_name(player), bytes);
+            save.set_record(name, bytes);
         }
     }
 }
@@ -50,6 +63,7 @@ fn remember_players(
 fn place_newcomers(
     newcomers: Query<(Entity, &Player), Without<Walker>>,
     save: Res<WorldSave>,
+    settings: Res<SandboxSettings>,
     mut loader: VoxelLoader,
     mut commands: Commands,
 ) {
@@ -63,7 +77,7 @@ fn place_newcomers(
                 pitch,
                 flying,
             }) => (feet.into(), Aim { yaw, pitch }, flying),
-            None => match spawn_point(&mut loader) {
+            None => match spawn_point(&mut loader, player, settings.spawn_spread) {
                 Ok(Some(feet)) => (feet, Aim::default(), false),
                 Ok(None) => continue,
                 Err(error) => return error_once!("cannot find where players start: {error}"),
@@ -72,31 +86,49 @@ fn place_newcomers(
         let walker = Walker {
             feet,
             flying,
+            aim,
             ..default()
         };
         let place = (Transform::from_translation(feet), VoxelAnchor::default());
-        commands
-            .entity(entity)
-            .insert((walker, aim, place, Strides::default()));
+        commands.entity(entity).insert((
+            walker,
+            aim,
+            place,
+            Bubble::new(0.0),
+            Record(record_name(player)),
+        ));
     }
 }
 
 /// `None` while the columns to search are still loading.
-fn spawn_point(loader: &mut VoxelLoader) -> Result<Option<Vec3>, LoadError> {
-    for column in ColumnPos::default().square(SPAWN_REACH / 16) {
+fn spawn_point(
+    loader: &mut VoxelLoader,
+    player: &Player,
+    spread: u32,
+) -> Result<Option<Vec3>, LoadError> {
+    let mut rng = player
+        .name
+        .key()
+        .bytes()
+        .fold(Rng::new(0), |rng, byte| rng.fork(byte));
+    let mut offset = || ((rng.unit() - 0.5) * spread as f32) as i32;
+    let centre = SPAWN_CENTRE + IVec2::new(offset(), offset());
+    // Scattered players take what ground they find.
+    let reach = if spread == 0 { SPAWN_REACH } else { 4 };
+    for column in ColumnPos::of(centre.extend(0).xzy()).square(reach / 16) {
         if !loader.load_soon(column)? {
             return Ok(None);
         }
     }
     let world = &loader.world;
-    let reach = || -SPAWN_REACH..=SPAWN_REACH;
-    let spots = reach().flat_map(|z| reach().map(move |x| SPAWN_CENTRE + IVec2::new(x, z)));
+    let reach = || -reach..=reach;
+    let spots = reach().flat_map(|z| reach().map(move |x| centre + IVec2::new(x, z)));
     // Water and leaves let light through; ground does not.
     let best = spots
         .filter_map(|spot| world.top_block(spot))
         .min_by_key(|&(top, block)| {
             let is_ground = world.blocks()[block].occlusion() == Occlusion::Full;
-            (!is_ground, top.xz().distance_squared(SPAWN_CENTRE))
+            (!is_ground, top.xz().distance_squared(centre))
         });
     let ground = best.map_or(IVec3::ZERO, |(top, _)| top);
     Ok(Some(ground.as_vec3() + Vec3::new(0.5, 1.0, 0.5)))

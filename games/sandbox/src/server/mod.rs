@@ -3,24 +3,16 @@
 mod arrival;
 mod options;
 
-use std::collections::VecDeque;
-
 use bevy::prelude::*;
-use playfield::{net::Connection, prelude::*};
+use playfield::prelude::*;
 
+pub use arrival::SandboxSettings;
 pub use options::WorldOptions;
 
-use crate::{
-    Aim, Walker,
-    protocol::{self, MAX_UNANSWERED, Pose, Snapshot},
-    walker::{BORDER, Stride},
-};
+use crate::{Aim, Walker, protocol, walker::BORDER};
 
-const TICKS_PER_SNAPSHOT: u64 = 3;
-/// How far off other players are seen, in blocks.
+/// The furthest that other players are seen, in blocks.
 const SIGHT: f32 = 192.0;
-/// As many as fit in one packet.
-const MAX_SEEN: usize = 40;
 
 /// Hosts the sandbox in the world of a `VoxelPlugin`, such as [`WorldOptions::open`] gives.
 pub struct SandboxServerPlugin;
@@ -33,91 +25,21 @@ impl Plugin for SandboxServerPlugin {
             .add_command(spec, teleport)
             .add_systems(
                 FixedUpdate,
-                (queue_strides, take_strides, send_snapshots).chain(),
+                (show_aims, fit_bubbles).after(NetSystems::Simulate),
             );
     }
 }
 
-#[derive(Component, Default)]
-struct Strides {
-    waiting: VecDeque<Stride>,
-    taken: u64,
-    /// One is earned each tick, so a client can catch up after a stall but never outrun the clock.
-    allowance: usize,
-}
-
-fn queue_strides(
-    mut strides: MessageReader<FromPlayer<Stride>>,
-    mut players: Query<(&mut Strides, &mut Connection)>,
-) {
-    for &FromPlayer { player, message } in strides.read() {
-        let Ok((mut strides, mut connection)) = players.get_mut(player) else {
-            continue;
-        };
-        let Stride { direction, aim, .. } = message;
-        let finite = direction.extend(aim.yaw).extend(aim.pitch).is_finite();
-        if finite && strides.waiting.len() < MAX_UNANSWERED {
-            strides.waiting.push_back(message);
-        } else {
-            connection.close("the client sent impossible movement");
-        }
+fn show_aims(mut players: Query<(&Walker, &mut Aim), Changed<Walker>>) {
+    for (walker, mut aim) in &mut players {
+        aim.set_if_neq(walker.aim);
     }
 }
 
-fn take_strides(
-    mut players: Query<(&mut Strides, &mut Walker, &mut Aim, &mut Transform)>,
-    world: Res<VoxelWorld>,
-    time: Res<Time>,
-) {
-    for (mut strides, mut walker, mut aim, mut transform) in &mut players {
-        strides.allowance = (strides.allowance + 1).min(MAX_UNANSWERED);
-        let mut moved = *walker;
-        while strides.allowance > 0
-            && moved.can_step(&world)
-            && let Some(stride) = strides.waiting.pop_front()
-        {
-            moved.step(stride, &world, time.delta_secs());
-            aim.set_if_neq(stride.aim);
-            strides.allowance -= 1;
-            strides.taken += 1;
-        }
-        walker.set_if_neq(moved);
-        transform.translation = moved.feet;
-    }
-}
-
-fn send_snapshots(
-    players: Query<(Entity, &Player, &Strides, &Walker, &Aim)>,
-    tick: Res<Tick>,
-    mut to: ToPlayers,
-) {
-    if !tick.0.is_multiple_of(TICKS_PER_SNAPSHOT) {
-        return;
-    }
-    let poses = players.iter().map(|(_, player, _, walker, aim)| Pose {
-        player: player.id,
-        feet: walker.feet,
-        aim: *aim,
-    });
-    let poses: Vec<_> = poses.collect();
-    for (entity, player, strides, &walker, &aim) in &players {
-        let distance = |pose: &Pose| pose.feet.distance(walker.feet);
-        let seen = poses
-            .iter()
-            .filter(|it| it.player != player.id && distance(it) < SIGHT);
-        let mut others: Vec<_> = seen.copied().collect();
-        if others.len() > MAX_SEEN {
-            others.select_nth_unstable_by(MAX_SEEN, |a, b| distance(a).total_cmp(&distance(b)));
-            others.truncate(MAX_SEEN);
-        }
-        let snapshot = Snapshot {
-            tick: tick.0,
-            strides: strides.taken,
-            walker,
-            aim,
-            others,
-        };
-        to.send(entity, &snapshot);
+/// A player sees others as far as they see terrain.
+fn fit_bubbles(mut players: Query<(&VoxelAnchor, &mut Bubble), Changed<VoxelAnchor>>) {
+    for (anchor, mut bubble) in &mut players {
+        bubble.radius = ((anchor.radius.unwrap_or(1) + 1) as f32 * 16.0).min(SIGHT);
     }
 }
 

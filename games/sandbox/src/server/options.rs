@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use bevy::prelude::*;
-use playfield::{prelude::*, voxel::SaveError};
+use playfield::{core::ron_file::RonError, net::Members, prelude::*, voxel::SaveError};
 
 /// Which world to host.
 #[derive(Debug, Clone, Copy)]
@@ -15,6 +15,11 @@ pub struct WorldOptions<'a> {
 impl WorldOptions<'_> {
     /// The seed of a new world that is given none.
     pub const DEFAULT_SEED: u32 = 1;
+
+    /// The world's names, operators and bans, as a resource for a server that others can join.
+    pub fn members(self) -> Result<Members, RonError> {
+        Members::open(self.folder.join("members.ron"))
+    }
 
     /// Opens or creates the world, as a plugin for a server.
     pub fn open(self) -> Result<VoxelPlugin, SaveError> {

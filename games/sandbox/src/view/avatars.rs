@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use playfield::prelude::*;
 
 use super::{Eyes, hud};
-use crate::{Aim, protocol::Pose};
+use crate::{Aim, client::InSight};
 
 /// How far off a name can be read, in blocks.
 const NAME_RANGE: f32 = 48.0;
@@ -41,7 +41,7 @@ enum Joint {
 }
 
 fn dress(
-    seen: On<Add, Pose>,
+    seen: On<Add, InSight>,
     players: Query<&Player>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
@@ -146,7 +146,7 @@ fn dress(
     ));
 }
 
-fn undress(gone: On<Remove, Pose>, parts: Query<&Parts>, mut commands: Commands) {
+fn undress(gone: On<Remove, InSight>, parts: Query<&Parts>, mut commands: Commands) {
     for part in parts.relationship_sources(gone.entity) {
         commands.entity(part).try_despawn();
     }

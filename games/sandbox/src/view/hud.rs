@@ -1,12 +1,14 @@
 //! The crosshair, the hotbar, and a line that says what to do.
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use playfield::prelude::*;
+use playfield::{net, prelude::*};
 
 use super::{Eyes, icons};
 use crate::{Hotbar, Walker};
 
 const PANEL: Color = Color::srgba(0.05, 0.06, 0.08, 0.6);
+/// How long words from the server are shown.
+const NOTICE_SECONDS: f32 = 10.0;
 const HELP: &str = "Click to play\n\nWASD move    Space jump    F fly    Shift sink\n\
                     Left button break    Right button place    1-9 choose    Esc free the mouse";
 
@@ -139,8 +141,18 @@ fn show_notice(
     windows: Query<(), With<Window>>,
     world: Res<VoxelWorld>,
     captured: Res<PointerCaptured>,
+    connection: Option<Res<ServerConnection>>,
+    mut news: MessageReader<net::Notice>,
+    time: Res<Time<Real>>,
+    mut latest: Local<(String, f32)>,
 ) {
+    if let Some(net::Notice(text)) = news.read().last() {
+        *latest = (text.clone(), time.elapsed_secs() + NOTICE_SECONDS);
+    }
+    let is_rejoining = connection.is_some_and(|it| it.state() == net::ConnectionState::Rejoining);
     let wanted = match player.single() {
+        _ if is_rejoining => "The connection broke. Joining again...",
+        _ if time.elapsed_secs() < latest.1 => &latest.0,
         Err(_) => "Joining...",
         Ok(walker) if !walker.can_step(&world) => "Loading the world...",
         Ok(_) if !captured.0 && !windows.is_empty() => HELP,

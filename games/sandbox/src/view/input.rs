@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use playfield::prelude::*;
 
 use super::Eyes;
-use crate::{Aim, Hands, Hotbar, Intent};
+use crate::{Aim, Hands, Hotbar, Intent, walker::Stride};
 
 /// The time between edits while a button is held.
 const REPEAT: Duration = Duration::from_millis(300);
@@ -23,12 +23,15 @@ fn steer(
     actions: Single<&Actions, With<Eyes>>,
     mut intent: Single<&mut Intent>,
     time: Res<Time<Real>>,
+    mut stride: ResMut<LocalInput<Stride>>,
     mut taps: Local<[DoubleTap; 2]>,
     mut running: Local<bool>,
 ) {
     let [forward_tap, jump_tap] = &mut *taps;
     intent.movement = actions.axis_pair(&Action::Move);
     intent.jump = actions.pressed(&Action::Jump);
+    // A tap that is over before the next tick still counts.
+    stride.jump |= actions.just_pressed(&Action::Jump);
     intent.sink = actions.pressed(&Action::Sink);
     let toggles_flight = jump_tap.update(intent.jump, time.elapsed());
     intent.flying ^= toggles_flight || actions.just_pressed(&Action::Fly);

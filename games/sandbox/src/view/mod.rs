@@ -8,7 +8,7 @@ mod input;
 use bevy::prelude::*;
 use playfield::prelude::*;
 
-use crate::{Aim, Hands, SandboxClientPlugin, Walker, client::Prediction, walker::EYES};
+use crate::{Aim, Hands, SandboxClientPlugin, Walker, walker::EYES};
 
 const FIELD_OF_VIEW: f32 = 70.0;
 
@@ -25,7 +25,11 @@ impl Plugin for SandboxViewPlugin {
             .add_systems(Startup, spawn_camera)
             .add_systems(
                 Update,
-                (follow_player, outline_target, exit_when_disconnected),
+                (
+                    follow_player,
+                    outline_target,
+                    playfield::exit_when_disconnected,
+                ),
             );
     }
 }
@@ -51,15 +55,11 @@ fn spawn_camera(mut commands: Commands) {
 }
 
 fn follow_player(
-    player: Single<(&Walker, &Aim, &Prediction)>,
+    player: Single<(&Smoothed, &Aim), With<Walker>>,
     mut camera: Single<&mut Transform, With<Eyes>>,
-    time: Res<Time<Fixed>>,
 ) {
-    let (walker, aim, prediction) = *player;
-    camera.translation = prediction
-        .feet_before
-        .lerp(walker.feet, time.overstep_fraction())
-        + EYES;
+    let (body, aim) = *player;
+    camera.translation = body.transform().translation + EYES;
     camera.rotation = aim.rotation();
 }
 
@@ -67,21 +67,5 @@ fn outline_target(hands: Hands, mut gizmos: Gizmos) {
     if let Some(target) = hands.target() {
         let cube = Transform::from_translation(target.position.as_vec3() + 0.5);
         gizmos.cube(cube.with_scale(Vec3::splat(1.006)), Color::WHITE);
-    }
-}
-
-fn exit_when_disconnected(
-    mut endings: MessageReader<Disconnected>,
-    own_server: Option<Res<LocalServer>>,
-    mut exit: MessageWriter<AppExit>,
-) {
-    for Disconnected { reason } in endings.read() {
-        // A local server that ended badly turns this into an error itself.
-        if own_server.is_some() {
-            exit.write(AppExit::Success);
-        } else {
-            error!("{reason}");
-            exit.write(AppExit::error());
-        }
     }
 }

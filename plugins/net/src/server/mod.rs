@@ -1,134 +1,179 @@
-mod roster;
+//! The server's end, as a plugin.
 
-use std::time::Duration;
+mod door;
+mod link;
+mod members;
+mod moderation;
+mod seats;
+mod snapshots;
+mod tick;
 
-use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_renet::{
-    RenetServer, RenetServerEvent, RenetServerPlugin,
-    netcode::NetcodeServerPlugin,
-    renet::{Bytes, ClientId, ServerEvent},
-};
-use playfield_core::prelude::*;
+use std::{net::SocketAddr, time::Duration};
+
+use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
+use bevy_renet::{RenetServer, RenetServerPlugin, renet::ClientId};
+use playfield_core::{commands::Permission, prelude::*};
+
+pub use door::Password;
+use link::{Ending, Link};
+pub use members::Members;
+pub use seats::{Away, Spectator};
+pub(crate) use seats::{LastPlayerId, spawn_absent_player};
+pub(crate) use tick::Script;
 
 use crate::{
-    Channel, MemoryListener, NetMessage, NetSystems, Player,
+    Certificate, Channel, KeyFolder, LinkStats, NetError, NetMessage, NetServerSettings,
+    NetSystems, Player, Replicated,
     handshake::Roster,
-    link::{MemoryEnd, Pipe},
-    protocol::{Opened, Protocol, encode_handshake},
+    join::{Address, Endpoint, KeyId, Origin, bind},
+    link::{Pipe, ServerSocket, SocketEvent, connection_config},
+    message::{encode, fits},
+    protocol::Protocol,
 };
 
-/// Time for a new connection to say who it is.
-const HELLO_TIMEOUT: Duration = Duration::from_secs(30);
-/// Time for a closed connection's reason to arrive.
-const CLOSING_TIME: Duration = Duration::from_secs(5);
-/// Messages read from one channel of one client in a frame; the rest wait.
-const MESSAGES_PER_FRAME: usize = 128;
+/// Silence after which a connection counts as broken.
+pub(crate) const SILENCE: Duration = Duration::from_secs(10);
 
-/// Accepts players. Give it somewhere to listen: [`listen_udp`](crate::listen_udp), a
-/// [`MemoryListener`], or both.
+/// Accepts players. Give it somewhere to listen: [`listen`], a
+/// [`MemoryListener`](crate::MemoryListener), or both.
 ///
-/// Each client is an entity with a [`Connection`]. It gains a [`Player`] on joining and is
-/// despawned on leaving, so observe `On<Add, Player>` and `On<Remove, Player>`.
+/// A player is an entity from joining until leaving, so observe `On<Add, Player>` and
+/// `On<Remove, Player>`. It has a [`Connection`] except while it is [`Away`].
 pub struct NetServerPlugin;
 
 impl Plugin for NetServerPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin(CorePlugin)
             .require_plugin(RenetServerPlugin)
-            .require_plugin(NetcodeServerPlugin)
             .require_plugin(crate::common_plugin)
-            .add_plugins((roster::plugin, crate::remote_commands::server_plugin))
-            .add_observer(accept_udp)
-            .add_systems(
-                PreUpdate,
-                (accept_memory, drop_finished, receive)
-                    .chain()
-                    .in_set(NetSystems::Receive),
-            )
+            .insert_resource(RenetServer::new(connection_config()))
+            .init_resource::<Links>()
+            .register_required_components::<Player, Replicated>()
+            .add_settings::<NetServerSettings>("net.server")
+            .add_plugins((
+                door::plugin,
+                members::plugin,
+                moderation::plugin,
+                seats::plugin,
+                tick::plugin,
+                crate::history::plugin,
+                crate::remote_commands::server_plugin,
+                crate::replication::server_plugin,
+                crate::rewind::plugin,
+            ))
+            .add_systems(PreUpdate, receive.in_set(NetSystems::Receive))
             .add_systems(PostUpdate, send.in_set(NetSystems::Send));
     }
 }
 
-enum Transport {
-    Udp(ClientId),
-    Memory(Box<MemoryEnd>),
-}
-
-impl Transport {
-    fn pipe<'a>(&'a mut self, udp: Option<&'a mut RenetServer>) -> Option<Pipe<'a>> {
-        match self {
-            Self::Udp(id) => Some(Pipe::OnServer(udp?, *id)),
-            Self::Memory(end) => Some(Pipe::Own(&mut end.connection)),
-        }
+/// Makes a server accept clients on `address`, and returns the address that was bound.
+///
+/// `address` is `HOST` or `HOST:PORT`; port 0 picks a free one, and `[::]` is every IPv4 and IPv6
+/// address of the machine. The port is used for both TCP and UDP. Unless the world has a
+/// [`Certificate`], the one in the [`KeyFolder`] is used, or made.
+pub fn listen(world: &mut World, address: &str) -> Result<SocketAddr, NetError> {
+    let failed = |error| NetError::Listen(address.into(), error);
+    let (tcp, udp) = bind(&Address::parse(address)?).map_err(failed)?;
+    let bound = udp.local_addr().map_err(failed)?;
+    if !world.contains_resource::<Certificate>() {
+        let certificate = Certificate::load_or_create(&world.get_resource_or_init::<KeyFolder>())?;
+        world.insert_resource(certificate);
     }
+    let endpoint = Endpoint::new(tcp, world.resource());
+    world.get_resource_or_init::<Links>().socket = Some(ServerSocket::new(udp).map_err(failed)?);
+    world.get_resource_or_init::<door::Door>().endpoint = Some(endpoint);
+    Ok(bound)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    Greeting { left: Duration },
-    Playing,
-    Closing { left: Duration },
-}
-
-/// The server's end of one client's connection.
+/// The server's end of a player's or a spectator's connection. A player who rejoins gets a new
+/// one and has lost what was on its way, so send what a client starts from `On<Insert, Connection>`.
 #[derive(Component)]
 pub struct Connection {
-    transport: Transport,
-    stage: Stage,
-    outbox: Vec<(Channel, Bytes)>,
-    bulk_backlog: usize,
+    id: ClientId,
+    origin: Origin,
+    key: KeyId,
+    closing: Option<String>,
+    stats: LinkStats,
 }
 
 impl Connection {
-    fn new(transport: Transport) -> Self {
-        Self {
-            transport,
-            stage: Stage::Greeting {
-                left: HELLO_TIMEOUT,
-            },
-            outbox: Vec::new(),
-            bulk_backlog: 0,
-        }
-    }
-
-    /// Tells the client why, ignores it from now on, and despawns it within a few seconds.
+    /// Tells the client why, and despawns its entity in the next frame.
     pub fn close(&mut self, reason: impl Into<String>) {
-        self.tell(&Roster::Closed(reason.into()));
-        self.stage = Stage::Closing { left: CLOSING_TIME };
+        self.closing.get_or_insert(reason.into());
     }
 
-    /// Whether the client is in the server's own process.
-    pub fn is_in_memory(&self) -> bool {
-        matches!(self.transport, Transport::Memory(_))
+    /// Whether the client came by [`MemoryListener::host_address`](crate::MemoryListener::host_address).
+    pub fn is_host(&self) -> bool {
+        self.origin == Origin::Host
     }
 
-    fn tell(&mut self, news: &Roster) {
-        self.queue(Channel::Reliable, encode_handshake(news));
+    /// As of the last second.
+    pub fn stats(&self) -> LinkStats {
+        self.stats
     }
 
-    fn queue(&mut self, channel: Channel, bytes: Bytes) {
-        if channel == Channel::Bulk {
-            self.bulk_backlog += bytes.len();
+    pub(crate) fn permission(&self, player: &Player, members: &Members) -> Permission {
+        match self.is_host() || members.is_operator(&player.name, self.key) {
+            true => Permission::Operator,
+            false => Permission::Anyone,
         }
-        self.outbox.push((channel, bytes));
     }
 }
 
-/// Sends messages to players. Those who have left are passed over.
+/// Every connection, those that are being turned away included.
+#[derive(Resource, Default)]
+pub(crate) struct Links {
+    by_id: HashMap<ClientId, Link>,
+    socket: Option<ServerSocket>,
+    /// Real time.
+    now: Duration,
+}
+
+impl Links {
+    #[cfg(test)]
+    pub(crate) fn records(&self) -> usize {
+        self.by_id.values().map(|it| it.view.records()).sum()
+    }
+    fn announce(&mut self, news: &Roster) {
+        let bytes = link::encode_roster(news);
+        self.by_id
+            .values_mut()
+            .for_each(|link| link.queue(Channel::Reliable, &bytes));
+    }
+}
+
+/// Sends messages to players and spectators. Those who have left or are away are passed over, and
+/// a message that is longer than its [`Channel`] allows is logged as an error instead.
 ///
-/// A player with more than [`Channel::CAPACITY`] unacknowledged is disconnected, so pace a stream
-/// by [`Self::bulk_backlog`].
+/// A client with more than [`Channel::MAX_BACKLOG`] waiting is disconnected, so pace a stream by
+/// [`Self::bulk_backlog`].
 ///
 /// # Panics
 /// Sending a type that was not added with `add_server_message` panics.
 #[derive(SystemParam)]
 pub struct ToPlayers<'w, 's> {
     protocol: Res<'w, Protocol>,
-    connections: Query<'w, 's, &'static mut Connection, With<Player>>,
+    links: ResMut<'w, Links>,
+    connections: Query<'w, 's, &'static LinkId>,
 }
 
+/// Apart from [`Connection`], so that a system can close connections and send in one go.
+#[derive(Component)]
+struct LinkId(ClientId);
+
 impl ToPlayers<'_, '_> {
-    /// Sends `message` to one player.
+    fn encode<T: NetMessage>(&self, message: &T) -> Option<Vec<u8>> {
+        let bytes = encode(&(self.protocol.to_clients.id::<T>(), message));
+        fits::<T>(bytes.len(), Channel::MAX_SERVER_BYTES).then_some(bytes)
+    }
+
+    fn link(&mut self, player: Entity) -> Option<&mut Link> {
+        self.links
+            .by_id
+            .get_mut(&self.connections.get(player).ok()?.0)
+    }
+
+    /// Sends `message` to one.
     pub fn send<T: NetMessage>(&mut self, player: Entity, message: &T) {
         self.send_each([player], message);
     }
@@ -139,117 +184,84 @@ impl ToPlayers<'_, '_> {
         players: impl IntoIterator<Item = Entity>,
         message: &T,
     ) {
-        let bytes = self.protocol.to_clients.encode(message);
-        for player in players {
-            if let Ok(mut connection) = self.connections.get_mut(player) {
-                connection.queue(T::CHANNEL, bytes.clone());
-            }
-        }
-    }
-
-    /// Sends `message` to every player.
-    pub fn broadcast<T: NetMessage>(&mut self, message: &T) {
-        let bytes = self.protocol.to_clients.encode(message);
-        for mut connection in &mut self.connections {
-            connection.queue(T::CHANNEL, bytes.clone());
-        }
-    }
-
-    /// Bytes of [`Channel::Bulk`] that `player` has yet to acknowledge.
-    pub fn bulk_backlog(&self, player: Entity) -> usize {
-        (self.connections.get(player)).map_or(Channel::CAPACITY, |it| it.bulk_backlog)
-    }
-}
-
-fn accept_udp(event: On<RenetServerEvent>, mut commands: Commands) {
-    if let ServerEvent::ClientConnected { client_id } = event.0 {
-        commands.spawn(Connection::new(Transport::Udp(client_id)));
-    }
-}
-
-fn accept_memory(listener: If<Res<MemoryListener>>, mut commands: Commands) {
-    for end in listener.arrivals.try_iter() {
-        commands.spawn(Connection::new(Transport::Memory(Box::new(end))));
-    }
-}
-
-fn drop_finished(
-    mut connections: Query<(Entity, &mut Connection)>,
-    mut udp: Option<ResMut<RenetServer>>,
-    time: Res<Time<Real>>,
-    mut commands: Commands,
-) {
-    for (entity, mut connection) in &mut connections {
-        let expired = match &mut connection.stage {
-            Stage::Playing => false,
-            Stage::Greeting { left } | Stage::Closing { left } => {
-                *left = left.saturating_sub(time.delta());
-                left.is_zero()
-            }
+        let Some(bytes) = self.encode(message) else {
+            return;
         };
-        match (&mut connection.transport, &mut udp) {
-            (Transport::Memory(end), _) => end.receive_packets(time.delta()),
-            (Transport::Udp(id), Some(udp)) if expired => udp.disconnect(*id),
-            _ => {}
+        for player in players {
+            if let Some(link) = self.link(player) {
+                link.queue(T::CHANNEL, &bytes);
+            }
         }
-        let pipe = connection.transport.pipe(udp.as_deref_mut());
-        if expired || !pipe.is_some_and(|pipe| pipe.is_open()) {
-            commands.entity(entity).despawn();
+    }
+
+    /// Sends `message` to all.
+    pub fn broadcast<T: NetMessage>(&mut self, message: &T) {
+        if let Some(bytes) = self.encode(message) {
+            self.links
+                .by_id
+                .values_mut()
+                .for_each(|link| link.queue(T::CHANNEL, &bytes));
         }
+    }
+
+    /// Gives one a [`Notice`](crate::Notice).
+    pub fn notify(&mut self, player: Entity, text: impl Into<String>) {
+        if let Some(link) = self.link(player) {
+            link.tell(&Roster::Notice(text.into()));
+        }
+    }
+
+    /// Bytes of [`Channel::Bulk`] that `player` has yet to acknowledge; `usize::MAX` if they are away.
+    pub fn bulk_backlog(&self, player: Entity) -> usize {
+        let link = self
+            .connections
+            .get(player)
+            .ok()
+            .and_then(|it| self.links.by_id.get(&it.0));
+        link.map_or(usize::MAX, |it| it.wire.bulk_backlog())
     }
 }
 
 fn receive(world: &mut World) {
-    let Ok(arrived) = world.run_system_cached(collect_arrivals) else {
-        return;
-    };
-    for (sender, bytes) in arrived {
-        let stage = world.get::<Connection>(sender).map(|it| it.stage);
-        let outcome = match (world.resource::<Protocol>().to_server.open(&bytes), stage) {
-            (Ok(Opened::Handshake(hello)), Some(Stage::Greeting { .. })) => {
-                roster::admit(world, sender, hello);
-                Ok(())
+    let elapsed = world.resource::<Time<Real>>().delta();
+    world.resource_mut::<Links>().now += elapsed;
+    let mut strangers = Vec::new();
+    world.resource_scope(|world, links: Mut<Links>| {
+        world.resource_scope(|world, mut renet: Mut<RenetServer>| {
+            let Links { by_id, socket, now } = links.into_inner();
+            let renet = &mut renet.0;
+            let limits = link::Limits::new(world, *now, elapsed);
+            if let Some(socket) = socket {
+                socket.receive(elapsed, |id, event| match (by_id.get_mut(&id), event) {
+                    (Some(link), SocketEvent::Datagram(bytes)) => {
+                        link.take_datagram(&mut Pipe::Server(renet, id), bytes, *now);
+                    }
+                    (Some(link), SocketEvent::Goodbye) => link.ending = Some(Ending::Left),
+                    (Some(_), SocketEvent::Connected) | (None, SocketEvent::Goodbye) => {}
+                    (None, event) => {
+                        strangers.push((id, matches!(event, SocketEvent::Datagram(_))))
+                    }
+                });
             }
-            (Ok(Opened::Typed(deliver, body)), Some(Stage::Playing)) => {
-                deliver(world, sender, body)
+            for (&id, link) in by_id {
+                link.receive(world, &mut Pipe::Server(renet, id), &limits);
             }
-            (opened, _) => opened.map(drop),
-        };
-        if let Err(error) = outcome {
-            debug!("dropped an unreadable message from {sender}: {error}");
-        }
-    }
+        });
+    });
+    seats::tend(world);
+    door::attend(world, strangers);
 }
 
-fn collect_arrivals(
-    mut connections: Query<(Entity, &mut Connection)>,
-    mut udp: Option<ResMut<RenetServer>>,
-) -> Vec<(Entity, Bytes)> {
-    let mut arrived = Vec::new();
-    for (sender, connection) in &mut connections {
-        let connection = connection.into_inner();
-        let Some(mut pipe) = connection.transport.pipe(udp.as_deref_mut()) else {
-            continue;
-        };
-        connection.bulk_backlog = pipe.backlog(Channel::Bulk);
-        for channel in Channel::ALL {
-            let messages = std::iter::from_fn(|| pipe.receive(channel));
-            arrived.extend(messages.take(MESSAGES_PER_FRAME).map(|it| (sender, it)));
-        }
-    }
-    arrived
-}
-
-fn send(mut connections: Query<&mut Connection>, mut udp: Option<ResMut<RenetServer>>) {
-    for connection in &mut connections {
-        let connection = connection.into_inner();
-        if let Some(mut pipe) = connection.transport.pipe(udp.as_deref_mut()) {
-            for (channel, bytes) in connection.outbox.drain(..) {
-                pipe.send(channel, bytes);
+pub(crate) fn send(world: &mut World) {
+    snapshots::capture_if_due(world);
+    world.resource_scope(|world, links: Mut<Links>| {
+        world.resource_scope(|world, mut renet: Mut<RenetServer>| {
+            let Links { by_id, socket, now } = links.into_inner();
+            let renet = &mut renet.0;
+            snapshots::write(world, by_id, renet, *now);
+            for (&id, link) in by_id {
+                link.flush(&mut Pipe::Server(renet, id), socket.as_mut(), id, *now);
             }
-        }
-        if let Transport::Memory(end) = &mut connection.transport {
-            end.send_packets();
-        }
-    }
+        });
+    });
 }

@@ -1,10 +1,14 @@
 //! The client's copy of the world, with its own edits laid over it until they are judged.
 
-use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::system::SystemParam,
+    platform::collections::{HashMap, hash_map::Entry},
+    prelude::*,
+};
 use playfield_core::{AnchorPosition, StillLoading};
-use playfield_net::prelude::*;
+use playfield_net::{AttemptId, prelude::*};
 
-use super::{Delta, EditRefused, EditRequest, TerrainNews, ViewRequest, rules::check_placement};
+use super::{BlockEdit, Delta, EditRefused, TerrainNews, ViewRequest, rules::check_placement};
 use crate::{
     BlockId, Column, ColumnMap, ColumnPos, StreamingSettings, VoxelBody, VoxelSystems, VoxelWorld,
     coords::position_of,
@@ -27,7 +31,7 @@ pub struct GrantedView(pub u32);
 
 /// An edit that the server has not judged yet.
 struct Guess {
-    number: u64,
+    attempt: AttemptId,
     /// What the server last said is there.
     truth: BlockId,
 }
@@ -38,7 +42,7 @@ struct Mirror {
     /// Edits to columns that are still being decoded.
     early: ColumnMap<Vec<Delta>>,
     guesses: HashMap<IVec3, Guess>,
-    last_number: u64,
+
     streaming: bool,
 }
 
@@ -70,11 +74,7 @@ impl Mirror {
                 self.early.remove(&position);
                 world.remove_column(position);
             }
-            TerrainNews::Judged(number) => {
-                for (position, guess) in self.guesses.extract_if(|_, it| it.number <= number) {
-                    world.set_block(position, guess.truth).ok();
-                }
-            }
+
             TerrainNews::Streaming(streaming) => self.streaming = streaming,
         }
     }
@@ -107,7 +107,7 @@ pub struct RemoteEdits<'w, 's> {
     world: ResMut<'w, VoxelWorld>,
     mirror: ResMut<'w, Mirror>,
     bodies: Query<'w, 's, (&'static VoxelBody, AnchorPosition)>,
-    server: ToServer<'w>,
+    server: Optimistic<'w, 's, BlockEdit>,
 }
 
 impl RemoteEdits<'_, '_> {
@@ -121,16 +121,11 @@ impl RemoteEdits<'_, '_> {
     /// The edit shows at once, and is undone if the server refuses it, as for lack of reach.
     pub fn request(&mut self, position: IVec3, block: BlockId) -> Result<(), EditRefused> {
         check_placement(&self.world, &self.bodies, position, block)?;
+        let attempt = self.server.attempt(BlockEdit { position, block });
+        let attempt = attempt.ok_or(EditRefused::Unanswered)?;
         let truth = self.world.set_block(position, block)?;
-        self.mirror.last_number += 1;
-        let number = self.mirror.last_number;
         let guess = self.mirror.guesses.entry(position);
-        guess.or_insert(Guess { number, truth }).number = number;
-        self.server.send(&EditRequest {
-            number,
-            position,
-            block,
-        });
+        guess.or_insert(Guess { attempt, truth }).attempt = attempt;
         Ok(())
     }
 
@@ -152,6 +147,7 @@ fn request_view(
 
 fn receive(
     mut news: MessageReader<FromServer<TerrainNews>>,
+    mut verdicts: MessageReader<Judged<BlockEdit>>,
     mut endings: MessageReader<Disconnected>,
     joined: Query<(), Added<LocalPlayer>>,
     mut mirror: ResMut<Mirror>,
@@ -173,6 +169,19 @@ fn receive(
         mirror.follow(news, &mut world);
         if let TerrainNews::View(columns) = *news {
             commands.insert_resource(GrantedView(columns));
+        }
+    }
+    for &Judged {
+        id,
+        action: BlockEdit { position, .. },
+        ..
+    } in verdicts.read()
+    {
+        // A later guess at the same place stays until it is judged itself.
+        if let Entry::Occupied(guess) = mirror.guesses.entry(position)
+            && guess.get().attempt == id
+        {
+            world.set_block(position, guess.remove().truth).ok();
         }
     }
     if endings.read().count() > 0 {

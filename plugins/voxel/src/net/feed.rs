@@ -44,8 +44,7 @@ pub(super) struct Feed {
     outdated: ColumnSet,
     /// Whether the player was last told that nothing more is coming.
     caught_up: bool,
-    /// The newest edit that was judged and not yet answered.
-    pub judged: Option<u64>,
+
     /// Rises with each edit and drains at the allowed rate.
     pub recent_edits: f32,
 }
@@ -84,7 +83,7 @@ impl Packed {
 }
 
 fn start_feed(
-    joined: On<Add, Player>,
+    joined: On<Insert, Connection>,
     world: Res<VoxelWorld>,
     mut to: ToPlayers,
     mut commands: Commands,
@@ -163,11 +162,6 @@ fn send_edits(
         }
         if let Some(deltas) = deltas {
             to.send_each(nearby, &TerrainNews::Edits(position, deltas));
-        }
-    }
-    for (player, mut feed) in &mut feeds {
-        if let Some(number) = feed.judged.take() {
-            to.send(player, &TerrainNews::Judged(number));
         }
     }
 }

@@ -53,7 +53,7 @@ impl Plugin for VoxelClientPlugin {
 fn protocol_plugin(app: &mut App) {
     app.add_server_message::<TerrainNews>()
         .add_client_message::<ViewRequest>()
-        .add_client_message::<EditRequest>();
+        .add_action::<BlockEdit>();
 }
 
 fn require_same_blocks(app: &mut App) {
@@ -77,8 +77,7 @@ enum TerrainNews {
     Column(ColumnPos, Vec<u8>),
     Edits(ColumnPos, Vec<Delta>),
     Forget(ColumnPos),
-    /// The edits up to this one are judged, and those that stand have been sent.
-    Judged(u64),
+
     /// How far terrain is sent, in columns.
     View(u32),
     /// Whether columns are still to come.
@@ -86,25 +85,29 @@ enum TerrainNews {
 }
 
 impl NetMessage for TerrainNews {
-    const NAME: &str = "voxel.terrain/1";
+    const NAME: &str = "voxel.terrain/2";
     const CHANNEL: Channel = Channel::Bulk;
 }
 
-/// How far the client wants to see, in columns.
-#[derive(Serialize, Deserialize)]
-struct ViewRequest(u32);
+/// How far the client wants to see, in columns. [`VoxelClientPlugin`] sends it; a bot sends its own.
+#[derive(Serialize, Deserialize, Debug, Clone, Copy)]
+pub struct ViewRequest(pub u32);
 
 impl NetMessage for ViewRequest {
     const NAME: &str = "voxel.view/1";
 }
 
-#[derive(Serialize, Deserialize)]
-struct EditRequest {
-    number: u64,
-    position: IVec3,
-    block: BlockId,
+/// The action behind [`RemoteEdits::request`]. Read `Judged<BlockEdit>` to learn the outcome.
+#[derive(Serialize, Deserialize, Debug, Clone, Copy, PartialEq, Eq)]
+pub struct BlockEdit {
+    /// Where.
+    pub position: IVec3,
+    /// Air breaks what is there.
+    pub block: BlockId,
 }
 
-impl NetMessage for EditRequest {
-    const NAME: &str = "voxel.edit/1";
+impl NetAction for BlockEdit {
+    const NAME: &str = "voxel.edit/2";
+    /// So that the edit that stands arrives before the guess is dropped.
+    const VERDICT_CHANNEL: Channel = Channel::Bulk;
 }

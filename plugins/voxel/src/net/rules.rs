@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use playfield_core::{AnchorPosition, prelude::*};
 use playfield_net::prelude::*;
 
-use super::{EditRequest, feed::Feed};
+use super::{BlockEdit, feed::Feed};
 use crate::{BlockId, EditError, VoxelAnchor, VoxelBody, VoxelWorld, mesh::Face};
 
 /// Allows for the way that a player moves between aiming and being judged.
@@ -58,6 +58,9 @@ pub enum EditRefused {
     /// A [`VoxelBody`] is in the way.
     #[error("someone is standing there")]
     InsideBody,
+    /// The client is not in a game, or has too many edits waiting.
+    #[error("the server is not answering")]
+    Unanswered,
 }
 
 /// The rules that the client can apply as well as the server. Air breaks; anything else builds.
@@ -92,7 +95,7 @@ pub(super) fn check_placement(
 }
 
 fn judge_edits(
-    mut requests: MessageReader<FromPlayer<EditRequest>>,
+    mut edits: Attempts<BlockEdit>,
     mut players: Query<(&mut Feed, AnchorPosition, Option<&VoxelBody>), With<VoxelAnchor>>,
     bodies: Query<(&VoxelBody, AnchorPosition)>,
     mut world: ResMut<VoxelWorld>,
@@ -102,22 +105,18 @@ fn judge_edits(
     for (mut feed, ..) in &mut players {
         feed.recent_edits = (feed.recent_edits - settings.edit_rate * time.delta_secs()).max(0.0);
     }
-    for FromPlayer { player, message } in requests.read() {
-        let Ok((mut feed, feet, body)) = players.get_mut(*player) else {
-            continue;
+    edits.judge(|player, &BlockEdit { position, block }| {
+        let Ok((mut feed, feet, body)) = players.get_mut(player) else {
+            return false;
         };
-        let EditRequest {
-            position, block, ..
-        } = *message;
-        feed.judged = Some(message.number);
 
         let eyes = feet.get() + body.map_or(Vec3::ZERO, |body| body.eyes());
         let nearest = eyes.clamp(position.as_vec3(), position.as_vec3() + 1.0);
-        let allowed = eyes.distance(nearest) <= settings.reach + REACH_SLACK
+        let is_done = eyes.distance(nearest) <= settings.reach + REACH_SLACK
             && feed.recent_edits < settings.edit_rate
-            && check_placement(&world, &bodies, position, block).is_ok();
-        if allowed && world.set_block(position, block).is_ok() {
-            feed.recent_edits += 1.0;
-        }
-    }
+            && check_placement(&world, &bodies, position, block).is_ok()
+            && world.set_block(position, block).is_ok();
+        feed.recent_edits += f32::from(is_done);
+        is_done
+    });
 }

@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 use playfield_core::prelude::*;
-use playfield_net::{Connection, prelude::*, testing::LinkedApps};
+use playfield_net::{prelude::*, testing::LinkedApps};
 use playfield_voxel::{net::EditRefused, prelude::*};
 
 use crate::common::*;
@@ -26,7 +26,7 @@ fn host(plugin: VoxelPlugin) -> LinkedApps {
 }
 
 fn join(apps: &mut LinkedApps, name: &str, view_distance: u32) {
-    apps.join(name, |client| {
+    apps.join_as_host(name, |client| {
         client.insert_resource(StreamingSettings {
             view_distance,
             ..default()

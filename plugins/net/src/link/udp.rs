@@ -1,0 +1,241 @@
+//! Datagrams over UDP, encrypted by netcode with the keys of a connect token.
+//!
+//! These stand in for bevy_renet's netcode transport, which keeps its socket to itself: a client
+//! must be able to delay packets, and a server to choose whom it writes to in a frame.
+
+use std::{
+    io::{self, ErrorKind},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
+    time::Duration,
+};
+
+use bevy_renet::renet::ClientId;
+use renetcode::{
+    ClientAuthentication, ConnectToken, DisconnectReason, NETCODE_MAX_PACKET_BYTES, NetcodeClient,
+    NetcodeServer, ServerAuthentication, ServerConfig, ServerResult, generate_random_bytes,
+};
+
+use super::Received;
+
+/// The same for every game: peers that differ are told why when they ask for a token.
+const PROTOCOL_ID: u64 = u64::from_be_bytes(*b"playfld1");
+/// netcode's own limit.
+const MAX_CLIENTS: usize = 1024;
+/// How long a token can be used for.
+pub(crate) const TOKEN_SECONDS: u64 = 20;
+/// Longer than either end waits by itself.
+const NETCODE_TIMEOUT_SECONDS: i32 = 60;
+/// Datagrams read in a frame, so that a flood cannot hold the frame up.
+const MAX_READS: usize = 8192;
+/// A goodbye is not acknowledged, so it is repeated.
+const GOODBYES: usize = 3;
+
+/// Passes `take` each waiting datagram.
+fn read_all(socket: &UdpSocket, mut take: impl FnMut(SocketAddr, &mut [u8])) {
+    let mut buffer = [0; NETCODE_MAX_PACKET_BYTES];
+    for _ in 0..MAX_READS {
+        match socket.recv_from(&mut buffer) {
+            Ok((length, from)) if is_whole(&buffer[..length]) => take(from, &mut buffer[..length]),
+            Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+            // Windows reports here what became of an earlier send.
+            _ => {}
+        }
+    }
+}
+
+/// Whether a packet has room for the sequence number that its first byte announces, and for a
+/// tag. renetcode slices by that length before it authenticates anything, and would panic.
+fn is_whole(packet: &[u8]) -> bool {
+    const TAG: usize = 16;
+    let sequence = packet.first().map_or(0, |prefix| usize::from(prefix >> 4));
+    sequence < 8 && packet.len() > sequence + TAG
+}
+
+pub(crate) enum SocketEvent<'a> {
+    Connected,
+    Datagram(&'a [u8]),
+    Goodbye,
+}
+
+pub(crate) struct ServerSocket {
+    socket: UdpSocket,
+    netcode: Box<NetcodeServer>,
+    key: [u8; 32],
+}
+
+impl ServerSocket {
+    /// `socket` must not block.
+    pub fn new(socket: UdpSocket) -> io::Result<Self> {
+        let key = generate_random_bytes();
+        let netcode = Box::new(NetcodeServer::new(ServerConfig {
+            // Tokens carry this clock's time, so no wall clock can be wrong.
+            current_time: Duration::ZERO,
+            max_clients: MAX_CLIENTS,
+            protocol_id: PROTOCOL_ID,
+            public_addresses: vec![socket.local_addr()?],
+            authentication: ServerAuthentication::Secure { private_key: key },
+        }));
+        Ok(Self {
+            socket,
+            netcode,
+            key,
+        })
+    }
+
+    /// A token for this server. The address in it only has to match the server's own idea of
+    /// itself: the client writes to wherever it reached the join endpoint.
+    pub fn issue_token(&self, id: ClientId) -> Vec<u8> {
+        let token = ConnectToken::generate(
+            self.netcode.current_time(),
+            PROTOCOL_ID,
+            TOKEN_SECONDS,
+            id,
+            NETCODE_TIMEOUT_SECONDS,
+            self.netcode.addresses(),
+            None,
+            &self.key,
+        );
+        let mut bytes = Vec::new();
+        (token.expect("the server has one address").write(&mut bytes)).expect("a Vec takes bytes");
+        bytes
+    }
+
+    pub fn receive(&mut self, elapsed: Duration, mut take: impl FnMut(ClientId, SocketEvent)) {
+        let Self {
+            socket, netcode, ..
+        } = self;
+        netcode.update(elapsed);
+        read_all(socket, |from, packet| {
+            match netcode.process_packet(from, packet) {
+                ServerResult::None => {}
+                ServerResult::Payload { client_id, payload } => {
+                    take(client_id, SocketEvent::Datagram(payload));
+                }
+                ServerResult::PacketToSend { addr, payload } => drop(socket.send_to(payload, addr)),
+                ServerResult::ClientConnected {
+                    client_id,
+                    addr,
+                    payload,
+                    ..
+                } => {
+                    socket.send_to(payload, addr).ok();
+                    take(client_id, SocketEvent::Connected);
+                }
+                ServerResult::ClientDisconnected { client_id, .. } => {
+                    take(client_id, SocketEvent::Goodbye);
+                }
+            }
+        });
+    }
+
+    /// Repeats the end of netcode's handshake, without which the client ignores all else. netcode
+    /// does so only after 250 ms in which nothing was sent.
+    pub fn greet(&mut self, id: ClientId) {
+        if let ServerResult::PacketToSend { addr, payload } = self.netcode.update_client(id) {
+            self.socket.send_to(payload, addr).ok();
+        }
+    }
+
+    pub fn send(&mut self, id: ClientId, datagram: &[u8]) {
+        if let Ok((address, packet)) = self.netcode.generate_payload_packet(id, datagram) {
+            self.socket.send_to(packet, address).ok();
+        }
+    }
+
+    /// Frees the client's place. Without a goodbye, the client takes it for a broken connection.
+    pub fn drop_client(&mut self, id: ClientId, say_goodbye: bool) {
+        if let ServerResult::ClientDisconnected {
+            addr,
+            payload: Some(packet),
+            ..
+        } = self.netcode.disconnect(id)
+            && say_goodbye
+        {
+            (0..GOODBYES).for_each(|_| drop(self.socket.send_to(packet, addr)));
+        }
+    }
+}
+
+impl Drop for ServerSocket {
+    fn drop(&mut self) {
+        for id in self.netcode.clients_id() {
+            self.drop_client(id, true);
+        }
+    }
+}
+
+pub(crate) struct ClientSocket {
+    socket: UdpSocket,
+    server: SocketAddr,
+    netcode: Box<NetcodeClient>,
+}
+
+impl ClientSocket {
+    pub fn open(server: SocketAddr, mut token: &[u8]) -> io::Result<Self> {
+        let mut connect_token = ConnectToken::read(&mut token).map_err(io::Error::other)?;
+        // netcode would panic over a token with no address, or one that ends before it begins.
+        connect_token.server_addresses[0] = Some(server);
+        connect_token.create_timestamp =
+            connect_token.expire_timestamp.saturating_sub(TOKEN_SECONDS);
+        let netcode = NetcodeClient::new(
+            Duration::ZERO,
+            ClientAuthentication::Secure { connect_token },
+        );
+        let local = match server.ip() {
+            ip @ IpAddr::V6(_) if ip.is_loopback() => ip,
+            ip if ip.is_loopback() => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+        };
+        // Not connected: a server with several addresses may answer from another one.
+        let socket = UdpSocket::bind((local, 0))?;
+        socket.set_nonblocking(true)?;
+        // A slow frame must not lose the bulk data that came during it.
+        socket2::SockRef::from(&socket)
+            .set_recv_buffer_size(1 << 20)
+            .ok();
+        let netcode = Box::new(netcode.map_err(io::Error::other)?);
+        Ok(Self {
+            socket,
+            server,
+            netcode,
+        })
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.netcode.is_connected()
+    }
+
+    pub fn receive(&mut self, elapsed: Duration, mut take: impl FnMut(Received)) {
+        let Self {
+            socket,
+            netcode,
+            server,
+        } = self;
+        read_all(socket, |_, packet| {
+            if let Some(payload) = netcode.process_packet(packet) {
+                take(Received::Datagram(payload.to_vec()));
+            }
+        });
+        if let Some((packet, _)) = netcode.update(elapsed) {
+            socket.send_to(packet, *server).ok();
+        }
+        match netcode.disconnect_reason() {
+            Some(DisconnectReason::DisconnectedByServer) => take(Received::Goodbye),
+            Some(_) => take(Received::Broken),
+            None => {}
+        }
+    }
+
+    pub fn send(&mut self, datagram: &[u8]) {
+        if let Ok((_, packet)) = self.netcode.generate_payload_packet(datagram) {
+            self.socket.send_to(packet, self.server).ok();
+        }
+    }
+
+    pub fn say_goodbye(&mut self) {
+        if let Ok((_, packet)) = self.netcode.disconnect() {
+            (0..GOODBYES).for_each(|_| drop(self.socket.send_to(packet, self.server)));
+        }
+    }
+}
