@@ -8,7 +8,7 @@ use bevy::{
 };
 use clap::Parser;
 
-use crate::{ClientPlugins, capture::CapturePlugin, script::ScriptPlugin};
+use crate::{ClientPlugins, capture::CapturePlugin, script::ScriptPlugin, server::QUIET_NETCODE};
 
 /// Every GPU that Bevy supports can draw a picture this large.
 const MAX_SIDE: u32 = 8192;
@@ -74,7 +74,7 @@ impl Launch {
         let quiet = "bevy_render::renderer=warn,bevy_render::batching=warn,bevy_pbr=warn,\
                      bevy_diagnostic=warn,bevy_egui=warn,bevy_winit=warn,winit=warn";
         let log = LogPlugin {
-            filter: format!("{DEFAULT_FILTER},{quiet}"),
+            filter: format!("{DEFAULT_FILTER},{QUIET_NETCODE},{quiet}"),
             ..default()
         };
         let mut app = App::new();

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use bevy::{
     app::{PluginGroupBuilder, ScheduleRunnerPlugin},
-    log::LogPlugin,
+    log::{DEFAULT_FILTER, LogPlugin},
     prelude::*,
 };
 
@@ -10,6 +10,9 @@ use crate::{ConsolePlugin, core::OneThreadPlugin, prelude::*};
 
 /// Fixed steps a second, in clients and servers alike.
 pub const TICK_RATE: f64 = 60.0;
+
+/// renetcode logs each repeated or forged packet as an error.
+pub(crate) const QUIET_NETCODE: &str = "renetcode=off";
 
 /// `MinimalPlugins` at 60 ticks a second, with logging, the server's end of the network, a console
 /// on standard input, and the commands `status`, `load` and `stop`. It opens no socket by itself.
@@ -21,7 +24,10 @@ impl PluginGroup for ServerPlugins {
     fn build(self) -> PluginGroupBuilder {
         PluginGroupBuilder::start::<Self>()
             .add_group(MinimalPlugins.set(paced_runner()))
-            .add(LogPlugin::default())
+            .add(LogPlugin {
+                filter: format!("{DEFAULT_FILTER},{QUIET_NETCODE}"),
+                ..default()
+            })
             .add(tick_rate_plugin)
             .add(CorePlugin)
             .add(NetServerPlugin)

@@ -47,22 +47,30 @@ impl BitWriter {
     /// for each doubling. `order` is at most 31.
     #[inline]
     pub fn number(&mut self, value: u32, order: u32) {
-        let order = order.min(31);
-        let shifted = u64::from(value) + (1 << order);
-        let width = shifted.ilog2();
-        let zeros = width - order;
-        self.clean_bits(1 << zeros, zeros + 1);
-        self.clean_bits(shifted ^ (1 << width), width);
+        match golomb(value, order.min(31)) {
+            (code, length @ ..=64) => self.clean_bits(code, length),
+            // Only the very largest number overflows, by a bit that is zero.
+            (code, _) => {
+                self.clean_bits(code, 64);
+                self.flag(false);
+            }
+        }
     }
 
     /// A difference: one bit for zero, and otherwise one more than [`Self::number`] takes for
     /// twice its size.
     #[inline]
     pub fn change(&mut self, value: i32, order: u32) {
-        self.flag(value != 0);
-        if value != 0 {
-            self.number(((value << 1) ^ (value >> 31)) as u32 - 1, order);
+        let (folded, order) = (((value << 1) ^ (value >> 31)) as u32, order.min(31));
+        let (code, length) = golomb(folded.wrapping_sub(1), order);
+        if length >= 64 && value != 0 {
+            self.flag(true);
+            return self.number(folded - 1, order);
         }
+        // Whether a small change is zero cannot be foreseen, so there is no branch on it.
+        let (code, length) =
+            std::hint::select_unpredictable(value == 0, (0, 1), (code << 1 | 1, length + 1));
+        self.clean_bits(code, length);
     }
 
     /// How many bits are written.
@@ -167,6 +175,18 @@ impl<'a> BitReader<'a> {
         let count = self.number(order)? as usize;
         (count <= limit).then_some(count).ok_or(Malformed)
     }
+}
+
+/// A code and its length: zeros, a one, and then the bits below the number's highest.
+#[inline]
+fn golomb(value: u32, order: u32) -> (u64, u32) {
+    let shifted = u64::from(value) + (1 << order);
+    let width = (shifted | 1).ilog2();
+    let zeros = width - order;
+    (
+        ((shifted ^ (1 << width)) << 1 | 1) << zeros,
+        zeros + 1 + width,
+    )
 }
 
 #[inline]

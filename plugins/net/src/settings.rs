@@ -55,7 +55,8 @@ pub struct NetClientSettings {
     /// How far behind the newest snapshot others are shown. Measured jitter is added.
     #[reflect(@Limits(0.0, 10.0), @Unit("snapshots"))]
     pub interpolation_delay: f32,
-    /// How long an entity keeps its course without news.
+    /// How long an entity keeps its course without news. One whose news is further apart than this
+    /// keeps it for up to three times as long.
     #[reflect(@Limits(0.0, 1000.0), @Unit("ms"))]
     pub max_extrapolation: f32,
     /// The time in which half of a correction fades from the picture.

@@ -197,7 +197,7 @@ impl SimState {
                 .flatten()
                 .ok_or_else(|| StateError::Unknown(name()))?;
             if kind
-                .orders
+                .sorts
                 .as_ref()
                 .is_some_and(|[it, _]| it.len() != words.len())
             {

@@ -4,6 +4,7 @@
 //! must be able to delay packets, and a server to choose whom it writes to in a frame.
 
 use std::{
+    collections::HashSet,
     io::{self, ErrorKind},
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
     time::Duration,
@@ -51,6 +52,11 @@ fn is_whole(packet: &[u8]) -> bool {
     sequence < 8 && packet.len() > sequence + TAG
 }
 
+/// Whether a packet has the type and the length of netcode's request or response.
+fn is_handshake(packet: &[u8]) -> bool {
+    matches!((packet[0] & 0xf, packet.len()), (0, 1078) | (3, 325..=333))
+}
+
 pub(crate) enum SocketEvent<'a> {
     Connected,
     Datagram(&'a [u8]),
@@ -61,6 +67,7 @@ pub(crate) struct ServerSocket {
     socket: UdpSocket,
     netcode: Box<NetcodeServer>,
     key: [u8; 32],
+    connected: HashSet<SocketAddr>,
 }
 
 impl ServerSocket {
@@ -79,6 +86,7 @@ impl ServerSocket {
             socket,
             netcode,
             key,
+            connected: HashSet::new(),
         })
     }
 
@@ -102,14 +110,21 @@ impl ServerSocket {
 
     pub fn receive(&mut self, elapsed: Duration, mut take: impl FnMut(ClientId, SocketEvent)) {
         let Self {
-            socket, netcode, ..
+            socket,
+            netcode,
+            connected,
+            ..
         } = self;
         netcode.update(elapsed);
         read_all(socket, |from, packet| {
+            // renetcode would search all of its clients for the sender, and log an error.
+            if !is_handshake(packet) && !connected.contains(&from) {
+                return;
+            }
             match netcode.process_packet(from, packet) {
                 ServerResult::None => {}
                 ServerResult::Payload { client_id, payload } => {
-                    take(client_id, SocketEvent::Datagram(payload));
+                    take(client_id, SocketEvent::Datagram(payload))
                 }
                 ServerResult::PacketToSend { addr, payload } => drop(socket.send_to(payload, addr)),
                 ServerResult::ClientConnected {
@@ -119,9 +134,13 @@ impl ServerSocket {
                     ..
                 } => {
                     socket.send_to(payload, addr).ok();
+                    connected.insert(addr);
                     take(client_id, SocketEvent::Connected);
                 }
-                ServerResult::ClientDisconnected { client_id, .. } => {
+                ServerResult::ClientDisconnected {
+                    client_id, addr, ..
+                } => {
+                    connected.remove(&addr);
                     take(client_id, SocketEvent::Goodbye);
                 }
             }
@@ -149,9 +168,11 @@ impl ServerSocket {
             payload: Some(packet),
             ..
         } = self.netcode.disconnect(id)
-            && say_goodbye
         {
-            (0..GOODBYES).for_each(|_| drop(self.socket.send_to(packet, addr)));
+            self.connected.remove(&addr);
+            if say_goodbye {
+                (0..GOODBYES).for_each(|_| drop(self.socket.send_to(packet, addr)));
+            }
         }
     }
 }

@@ -3,11 +3,8 @@
 use bevy::{ecs::system::BoxedSystem, prelude::*};
 
 use super::{
-    Kind, Ledger, NetId, NetIndex, Owner, Predicted, Replicated,
-    fields::ToId,
-    layout::Shape,
-    ledger::{Face, Glance},
-    rule::Audience,
+    Kind, Ledger, NetId, NetIndex, Owner, Predicted, Replicated, fields::ToId, layout::Shape,
+    ledger::Glance, rule::Audience,
 };
 use crate::{Player, protocol::Protocol};
 
@@ -80,14 +77,14 @@ impl FromWorld for Watchers {
             Box::new(IntoSystem::into_system(watch_places)),
         ];
         let sent = kinds.sent().iter().enumerate();
-        systems.extend(sent.map(|(index, kind)| kind.codec.clone().watcher(index)));
+        systems.extend(sent.map(|(index, kind)| kind.codec.clone().watcher(index, kind.width())));
         systems.iter_mut().for_each(|it| drop(it.initialize(world)));
         Self(systems)
     }
 }
 
-/// Makes a new version of whatever changed.
-pub(crate) fn capture(world: &mut World) {
+/// Makes a new version of whatever changed, for this many clients.
+pub(crate) fn capture(world: &mut World, clients: usize) {
     world.init_resource::<Watchers>();
     let mut watchers = std::mem::take(&mut world.resource_mut::<Watchers>().0);
     for watcher in &mut watchers {
@@ -105,7 +102,7 @@ pub(crate) fn capture(world: &mut World) {
             }
         });
     }
-    world.resource_mut::<Ledger>().commit();
+    world.resource_mut::<Ledger>().commit(clients);
 }
 
 fn reshape(world: &World, ledger: &mut Ledger, entity: Entity) -> Option<()> {
@@ -147,15 +144,17 @@ fn reshape(world: &World, ledger: &mut Ledger, entity: Entity) -> Option<()> {
     let entry = ledger.entry(id)?;
     let is_new_player = std::mem::replace(&mut entry.identity.player, player) != player;
     let ids = |it: Entity| world.get::<NetId>(it).copied();
-    for (face, layout) in [(&mut entry.public, public), (&mut entry.private, private)] {
+    entry.private = owner.map(|_| entry.private.take().unwrap_or_default());
+    let private = entry.private.as_deref_mut().zip(Some(private));
+    for (face, layout) in private.into_iter().chain([(&mut entry.public, public)]) {
         if face.layout.shape != layout.shape || is_new_player {
             face.reshape(layout.clone());
         }
         for part in &layout.parts {
-            let words = kinds[part.kind].pack(entity, part.is_exact, &ids)?;
-            match face.gathering(part.kind) {
-                Some((lanes, _)) if !part.is_whole => lanes.copy_from_slice(&words),
-                _ => face.gather_whole(part.kind, words),
+            let mut words = kinds[part.kind].pack(entity, part.is_exact, &ids)?;
+            match part.is_whole {
+                true => face.gather_whole(part.kind, words),
+                false => face.gather(part.kind, &mut words, |_, _| {}),
             }
         }
     }
@@ -233,22 +232,25 @@ fn watch_places(
 
 pub(super) fn field_watcher<C: Component>(
     kind: usize,
+    width: usize,
     pack: impl Fn(&C, bool, ToId, &mut [i32]) + Send + Sync + 'static,
 ) -> BoxedSystem {
     let watch = move |changed: Query<(&NetId, &C), Changed<C>>,
                       ids: Query<&NetId>,
                       ledger: ResMut<Ledger>| {
-        let ledger = ledger.into_inner();
+        let (ledger, mut scratch) = (ledger.into_inner(), vec![0; width]);
         let ids = |entity| ids.get(entity).ok().copied();
         changed.iter().for_each(|(&id, value)| {
             let Some(entry) = ledger.entry(id) else {
                 return;
             };
-            for face in [&mut entry.public, &mut entry.private] {
-                if let Some((lanes, exact)) = Face::gathering(face, kind) {
-                    pack(value, exact, &ids, lanes);
-                }
-            }
+            let mut gather = |face: &mut super::ledger::Face| {
+                face.gather(kind, &mut scratch, |exact, lanes| {
+                    pack(value, exact, &ids, lanes)
+                });
+            };
+            gather(&mut entry.public);
+            entry.private.as_deref_mut().map(gather);
         });
     };
     Box::new(IntoSystem::into_system(watch))

@@ -38,7 +38,7 @@ pub(crate) trait Codec: Send + Sync {
     ) -> Written;
 
     /// A server's system that copies changes into the ledger.
-    fn watcher(self: Arc<Self>, kind: usize) -> BoxedSystem;
+    fn watcher(self: Arc<Self>, kind: usize, width: usize) -> BoxedSystem;
 
     /// A client's system that blends the component, if it can be blended.
     fn blender(self: Arc<Self>, _kind: usize) -> Option<BoxedSystem> {
@@ -107,8 +107,8 @@ where
         Written::Done
     }
 
-    fn watcher(self: Arc<Self>, kind: usize) -> BoxedSystem {
-        super::capture::field_watcher(kind, move |value: &C, exact, ids, lanes| {
+    fn watcher(self: Arc<Self>, kind: usize, width: usize) -> BoxedSystem {
+        super::capture::field_watcher(kind, width, move |value: &C, exact, ids, lanes| {
             self.pack_value(value, exact, ids, lanes);
         })
     }
@@ -186,7 +186,7 @@ impl<C: Component + Clone + Serialize + DeserializeOwned> Codec for WholeCodec<C
         Written::Done
     }
 
-    fn watcher(self: Arc<Self>, _: usize) -> BoxedSystem {
+    fn watcher(self: Arc<Self>, _: usize, _: usize) -> BoxedSystem {
         super::capture::whole_watcher::<C>()
     }
 }

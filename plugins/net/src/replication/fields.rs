@@ -6,10 +6,15 @@ use bevy::prelude::*;
 
 use super::NetId;
 
-/// The orders of the code for a change; see [`BitWriter::number`](crate::BitWriter::number).
-const STEPPED_ORDER: u8 = 4;
-const EXACT_ORDER: u8 = 14;
-const WHOLE_ORDER: u8 = 0;
+/// What sort of number a lane holds, which decides how its changes are coded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lane {
+    /// Steps of a quantity that tends to keep its course.
+    Rounded,
+    /// The bits of a float.
+    Exact,
+    Discrete,
+}
 
 pub(crate) type ToId<'a> = &'a dyn Fn(Entity) -> Option<NetId>;
 pub(crate) type ToEntity<'a> = &'a dyn Fn(NetId) -> Option<Entity>;
@@ -18,7 +23,7 @@ pub(crate) type ToEntity<'a> = &'a dyn Fn(NetId) -> Option<Entity>;
 #[derive(Default)]
 pub(super) struct Description {
     /// For each lane.
-    pub orders: Vec<u8>,
+    pub sorts: Vec<Lane>,
     /// Each field's sort and precision, for the protocol's hash.
     pub signature: Vec<u8>,
 }
@@ -50,6 +55,7 @@ pub struct Fields<'a> {
 type Span<const N: usize> = ([i32; N], [i32; N], f64);
 
 impl<'a> Fields<'a> {
+    #[inline(always)]
     pub(super) fn new(mode: Mode<'a>, exact: bool) -> Self {
         Self { mode, exact, at: 0 }
     }
@@ -59,7 +65,7 @@ impl<'a> Fields<'a> {
     fn exchange<const N: usize>(
         &mut self,
         (sort, precision): (u8, f32),
-        order: u8,
+        lane: Lane,
         pack: impl FnOnce(ToId) -> [i32; N],
     ) -> Option<Span<N>> {
         let place = self.at..self.at + N;
@@ -73,7 +79,7 @@ impl<'a> Fields<'a> {
                 return Some((read(from)?, read(to)?, *blend));
             }
             Mode::Describe(description) => {
-                description.orders.extend([order; N]);
+                description.sorts.extend([lane; N]);
                 description.signature.extend([sort, N as u8]);
                 description.signature.extend(precision.to_le_bytes());
             }
@@ -89,7 +95,7 @@ impl<'a> Fields<'a> {
         mix: impl FnOnce([f32; N], [f32; N], f32) -> [f32; N],
     ) {
         let pack = |_: ToId| values.map(|it| it.to_bits() as i32);
-        if let Some((from, to, blend)) = self.exchange((b'x', 0.0), EXACT_ORDER, pack) {
+        if let Some((from, to, blend)) = self.exchange((b'x', 0.0), Lane::Exact, pack) {
             let [start, end] = [from, to].map(|lanes| lanes.map(|it| f32::from_bits(it as u32)));
             *values = if from == to || blend == 1.0 {
                 end
@@ -108,7 +114,7 @@ impl<'a> Fields<'a> {
         }
         let size = f64::from(step);
         let pack = |_: ToId| values.map(|it| nearest(f64::from(it) * size.recip()));
-        if let Some((from, to, blend)) = self.exchange((b'f', step), STEPPED_ORDER, pack) {
+        if let Some((from, to, blend)) = self.exchange((b'f', step), Lane::Rounded, pack) {
             let lane = |axis: usize| f64::from(from[axis]).lerp(to[axis].into(), blend);
             *values = std::array::from_fn(|axis| (lane(axis) * size) as f32);
         }
@@ -148,7 +154,7 @@ impl<'a> Fields<'a> {
             let steps = f64::from(*value) * per_radian;
             [wrap((steps + 0.5_f64.copysign(steps)) as i64)]
         };
-        if let Some(([from], [to], blend)) = self.exchange((b'a', bits as f32), STEPPED_ORDER, pack)
+        if let Some(([from], [to], blend)) = self.exchange((b'a', bits as f32), Lane::Rounded, pack)
         {
             let turn = wrap(i64::from(to) - i64::from(from));
             let steps = match blend {
@@ -174,7 +180,7 @@ impl<'a> Fields<'a> {
         }
         let scale = f64::from(1 << bits.clamp(4, 24)) * std::f64::consts::FRAC_1_SQRT_2;
         let pack = |_: ToId| pack_rotation(*value, scale);
-        if let Some((from, to, blend)) = self.exchange((b'r', bits as f32), STEPPED_ORDER, pack) {
+        if let Some((from, to, blend)) = self.exchange((b'r', bits as f32), Lane::Rounded, pack) {
             let end = unpack_rotation(to, scale);
             *value = match from == to || blend == 1.0 {
                 true => end,
@@ -190,9 +196,9 @@ impl<'a> Fields<'a> {
     pub fn integer<T: Copy + Into<i128> + TryFrom<i128>>(&mut self, value: &mut T) {
         let whole: i128 = (*value).into();
         let lanes = match size_of::<T>() {
-            ..=4 => (self.exchange((b'i', 0.0), WHOLE_ORDER, |_| [whole as i32]))
+            ..=4 => (self.exchange((b'i', 0.0), Lane::Discrete, |_| [whole as i32]))
                 .map(|span| (i128::from(stepped(span)[0]), 32)),
-            _ => (self.exchange((b'i', 0.0), WHOLE_ORDER, |_| {
+            _ => (self.exchange((b'i', 0.0), Lane::Discrete, |_| {
                 [whole as i32, (whole >> 32) as i32]
             }))
             .map(stepped)
@@ -210,7 +216,7 @@ impl<'a> Fields<'a> {
     /// Yes or no.
     #[inline]
     pub fn flag(&mut self, value: &mut bool) {
-        if let Some(span) = self.exchange((b'b', 0.0), WHOLE_ORDER, |_| [i32::from(*value)]) {
+        if let Some(span) = self.exchange((b'b', 0.0), Lane::Discrete, |_| [i32::from(*value)]) {
             *value = stepped(span) != [0];
         }
     }
@@ -219,7 +225,7 @@ impl<'a> Fields<'a> {
     #[inline]
     pub fn entity(&mut self, value: &mut Option<Entity>) {
         let pack = |ids: ToId| [value.and_then(ids).unwrap_or_default().0 as i32];
-        if let Some(span) = self.exchange((b'e', 0.0), EXACT_ORDER, pack)
+        if let Some(span) = self.exchange((b'e', 0.0), Lane::Discrete, pack)
             && let Mode::Unpack { entities, .. } = self.mode
         {
             *value = entities(NetId(stepped(span)[0] as u32));

@@ -52,10 +52,11 @@ impl Replica {
             true => (stamps[from].tick as f64).max(end - pace.interval),
             false => stamps[from].tick as f64,
         };
+        // One that is far off, and so seldom sent, is carried further.
         let limit = if stamps[to].is_resting {
             end
         } else {
-            end + pace.reach
+            end + (end - start).clamp(pace.reach, 3.0 * pace.reach)
         };
         let blend = if end > start {
             (time.min(limit) - start) / (end - start)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Kind, NetId};
+use super::{Kind, NetId, fields::Lane, packet::Manner};
 use crate::{BitReader, BitWriter, Malformed, PlayerId};
 
 /// The longest whole component that is read, in words. No entity is longer than a packet.
@@ -33,7 +33,7 @@ pub(crate) struct Layout {
     pub shape: Shape,
     pub parts: Vec<Part>,
     /// For each lane.
-    orders: Vec<u8>,
+    sorts: Vec<Lane>,
     /// Each kind's place in `parts`.
     places: Vec<Option<u16>>,
 }
@@ -47,34 +47,34 @@ pub(crate) struct Identity {
 
 impl Layout {
     pub fn new(shape: Shape, kinds: &[Kind]) -> Self {
-        let (mut parts, mut orders, mut places) = (Vec::new(), Vec::new(), vec![None; kinds.len()]);
+        let (mut parts, mut sorts, mut places) = (Vec::new(), Vec::new(), vec![None; kinds.len()]);
         for index in shape.kinds.iter().map(|&it| usize::from(it)) {
             let kind = &kinds[index];
             let is_exact = shape.predicted && kind.predicted;
-            let start = orders.len();
-            match &kind.orders {
-                Some(both) => orders.extend(&both[usize::from(is_exact)]),
-                None => orders.push(0),
+            let start = sorts.len();
+            match &kind.sorts {
+                Some(both) => sorts.extend(&both[usize::from(is_exact)]),
+                None => sorts.push(Lane::Discrete),
             }
             places[index] = Some(parts.len() as u16);
             parts.push(Part {
                 kind: index,
-                lanes: start..orders.len(),
-                is_whole: kind.orders.is_none(),
+                lanes: start..sorts.len(),
+                is_whole: kind.sorts.is_none(),
                 is_exact,
             });
         }
         Self {
             shape,
             parts,
-            orders,
+            sorts,
             places,
         }
     }
 
     #[inline]
     pub fn width(&self) -> usize {
-        self.orders.len()
+        self.sorts.len()
     }
 
     /// The part for `kind`, and its place.
@@ -129,24 +129,43 @@ impl Layout {
         ))
     }
 
-    /// Writes `lanes` as changes from `base`, which for an introduction is all zeros. `wholes` has
+    /// Turns a baseline into what its lanes would be `age` snapshots on, had they kept the course
+    /// from the snapshot before it.
+    #[inline]
+    pub fn extend_course(&self, base: &mut [i32], earlier: &[i32], age: u32) {
+        for ((lane, &earlier), &sort) in base.iter_mut().zip(earlier).zip(&self.sorts) {
+            let steps = if sort == Lane::Discrete {
+                0
+            } else {
+                age as i32
+            };
+            *lane = lane.wrapping_add(lane.wrapping_sub(earlier).wrapping_mul(steps));
+        }
+    }
+
+    /// Writes how `lanes` differ from `guess`, which for an introduction is all zeros. `wholes` has
     /// the words of each part that is sent whole.
     #[inline]
     pub fn write_changes(
         &self,
-        base: &[i32],
+        guess: &[i32],
         lanes: &[i32],
         wholes: &[Vec<i32>],
+        manner: Manner,
         out: &mut BitWriter,
     ) {
+        let orders = manner.orders();
         for (place, part) in self.parts.iter().enumerate() {
             let pairs = lanes[part.lanes.clone()]
                 .iter()
-                .zip(&base[part.lanes.clone()]);
+                .zip(&guess[part.lanes.clone()]);
             if self.has_flag(part) {
-                let has_changed = pairs.clone().any(|(now, then)| now != then);
-                out.flag(has_changed);
-                if !has_changed {
+                let differs = pairs
+                    .clone()
+                    .fold(0, |any, (now, guess)| any | (now ^ guess))
+                    != 0;
+                out.flag(differs);
+                if !differs {
                     continue;
                 }
             }
@@ -157,29 +176,33 @@ impl Layout {
                     .for_each(|&word| out.bits(word as u64, 32));
                 continue;
             }
-            for ((now, then), &order) in pairs.zip(&self.orders[part.lanes.clone()]) {
-                out.change(now.wrapping_sub(*then), order.into());
+            for ((now, guess), &sort) in pairs.zip(&self.sorts[part.lanes.clone()]) {
+                out.change(now.wrapping_sub(*guess), orders[sort as usize]);
             }
         }
     }
 
-    /// Applies to `lanes` what [`Self::write_changes`] wrote, and counts each kind's bits.
+    /// Corrects the guess in `lanes` by what [`Self::write_changes`] wrote, and counts each kind's
+    /// bits.
     pub fn read_changes(
         &self,
         lanes: &mut [i32],
         wholes: &mut [Vec<i32>],
+        manner: Manner,
         bits: &mut BitReader,
         tally: &mut [u64],
     ) -> Result<(), Malformed> {
+        let orders = manner.orders();
         for (place, part) in self.parts.iter().enumerate() {
             let start = bits.bit_count();
-            let has_changed = !self.has_flag(part) || bits.flag()?;
-            if has_changed && part.is_whole {
+            let differs = !self.has_flag(part) || bits.flag()?;
+            if differs && part.is_whole {
                 let words = (0..bits.count(1, MAX_WORDS)?).map(|_| Ok(bits.bits(32)? as i32));
                 wholes[place] = words.collect::<Result<_, Malformed>>()?;
-            } else if has_changed {
+            } else if differs {
                 for lane in part.lanes.clone() {
-                    lanes[lane] = lanes[lane].wrapping_add(bits.change(self.orders[lane].into())?);
+                    lanes[lane] =
+                        lanes[lane].wrapping_add(bits.change(orders[self.sorts[lane] as usize])?);
                 }
             }
             tally[part.kind] += (bits.bit_count() - start) as u64;

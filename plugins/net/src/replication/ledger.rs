@@ -1,50 +1,60 @@
 //! The server's record of every replicated entity's recent versions, shared by all clients.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{collections::VecDeque, num::NonZero, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
+use smallvec::{SmallVec, smallvec};
 
 use super::{
     NetId,
     interest::Grid,
     layout::{Identity, Layout, Shape},
+    log::{Log, Version},
 };
-use crate::BitWriter;
-
-/// Versions kept of each entity. A client whose baseline is older is sent the entity afresh.
-const DEPTH: u32 = 64;
 
 /// What the public or the owner sees of one entity.
 #[derive(Default)]
 pub(super) struct Face {
     pub layout: Arc<Layout>,
-    /// The lanes being gathered, and then a ring of versions.
-    lanes: Vec<i32>,
+    /// As last gathered, which after a commit is the newest version.
+    pub lanes: SmallVec<[i32; 10]>,
     /// For each part, if any is sent whole.
-    pub wholes: Vec<Vec<i32>>,
-    /// Wraps, and runs on through every entity that takes this slot.
-    pub version: u32,
-    /// How many versions the ring holds, and where the newest is.
-    kept: u32,
-    newest: u32,
+    pub wholes: Box<[Vec<i32>]>,
+    pub version: Version,
+    /// Its first version in this layout, once there is one.
+    since: Option<NonZero<Version>>,
+    has_changed: bool,
     /// The newest version only says that the entity has stopped changing.
     pub is_resting: bool,
 }
 
 impl Face {
-    /// Forgets every version, so that no client's baseline is used again.
+    /// Disowns every version, so that no client's baseline is used again.
     pub fn reshape(&mut self, layout: Arc<Layout>) {
         let has_wholes = layout.parts.iter().any(|it| it.is_whole);
-        self.wholes = vec![Vec::new(); if has_wholes { layout.parts.len() } else { 0 }];
-        self.lanes = vec![0; layout.width()];
-        (self.layout, self.kept, self.newest) = (layout, 0, DEPTH - 1);
+        *self = Self {
+            wholes: vec![Vec::new(); if has_wholes { layout.parts.len() } else { 0 }].into(),
+            lanes: smallvec![0; layout.width()],
+            layout,
+            has_changed: true,
+            ..default()
+        };
     }
 
-    /// Where `kind` is gathered, and whether unrounded.
+    /// Has `pack` write the lanes of `kind`, unrounded if told so, into `scratch`, and keeps them.
     #[inline]
-    pub fn gathering(&mut self, kind: usize) -> Option<(&mut [i32], bool)> {
-        let (_, part) = self.layout.part(kind)?;
-        Some((&mut self.lanes[part.lanes.clone()], part.is_exact))
+    pub fn gather(
+        &mut self,
+        kind: usize,
+        scratch: &mut [i32],
+        pack: impl FnOnce(bool, &mut [i32]),
+    ) {
+        if let Some((_, part)) = self.layout.part(kind) {
+            pack(part.is_exact, scratch);
+            for (lane, &packed) in self.lanes[part.lanes.clone()].iter_mut().zip(&*scratch) {
+                self.has_changed |= std::mem::replace(lane, packed) != packed;
+            }
+        }
     }
 
     pub fn gather_whole(&mut self, kind: usize, words: Vec<i32>) {
@@ -53,56 +63,28 @@ impl Face {
             if *count == 0 || self.wholes[place] != words {
                 // Zero is what an introduction starts from.
                 *count = count.wrapping_add(1).max(1);
-                self.wholes[place] = words;
+                (self.wholes[place], self.has_changed) = (words, true);
             }
         }
-    }
-
-    #[inline]
-    fn ring(&self, age: u32) -> &[i32] {
-        let width = self.layout.width();
-        let start = (1 + self.newest.wrapping_sub(age) % DEPTH) as usize * width;
-        &self.lanes[start..start + width]
     }
 
     /// Makes a version of what was gathered if it differs, and one more when it has ceased to.
     #[inline]
-    fn commit(&mut self) {
-        let width = self.layout.width();
-        let is_same = self.kept > 0 && self.ring(0).iter().zip(&self.lanes).all(|(a, b)| a == b);
-        if is_same && self.is_resting {
-            return;
-        }
-        self.is_resting = is_same;
-        self.version = self.version.wrapping_add(1);
-        self.newest = (self.newest + 1) % DEPTH;
-        if self.kept < DEPTH {
-            self.kept += 1;
-            self.lanes.extend_from_within(..width);
-        } else {
-            self.lanes
-                .copy_within(..width, (1 + self.newest as usize) * width);
+    fn commit(&mut self, log: &mut Log) {
+        if self.has_changed || !self.is_resting {
+            self.is_resting = !std::mem::take(&mut self.has_changed);
+            self.version = log.push(&self.lanes);
+            self.since = self.since.or(NonZero::new(self.version));
         }
     }
 
+    /// The lanes of one of its versions in this layout, if they are still known.
     #[inline]
-    pub fn keeps(&self, version: u32) -> bool {
-        self.version.wrapping_sub(version) < self.kept
-    }
-
-    /// Writes the newest version against `base`, which it keeps, or else introduces the entity.
-    #[inline]
-    pub fn write(&self, identity: Identity, base: Option<u32>, out: &mut BitWriter) {
-        let (layout, newest) = (&self.layout, self.ring(0));
-        match base {
-            Some(base) => {
-                let base = self.ring(self.version.wrapping_sub(base));
-                layout.write_changes(base, newest, &self.wholes, out);
-            }
-            None => {
-                layout.write_introduction(identity, out);
-                layout.write_changes(&vec![0; newest.len()], newest, &self.wholes, out);
-            }
+    pub fn recall<'a>(&'a self, version: Version, log: &'a Log) -> Option<&'a [i32]> {
+        match version {
+            _ if version < self.since?.get() => None,
+            _ if version == self.version => Some(&self.lanes),
+            _ => log.get(version, self.lanes.len()),
         }
     }
 }
@@ -111,10 +93,20 @@ pub(super) struct Entry {
     pub entity: Entity,
     pub identity: Identity,
     pub public: Face,
-    /// Empty without an owner.
-    pub private: Face,
+    /// If it has an owner.
+    pub private: Option<Box<Face>>,
     /// Whether it is in [`Ledger::stirred`].
     is_stirred: bool,
+}
+
+impl Entry {
+    #[inline]
+    pub fn face(&self, owned: bool) -> &Face {
+        self.private
+            .as_deref()
+            .filter(|_| owned)
+            .unwrap_or(&self.public)
+    }
 }
 
 /// What every view reads of every entity near it, kept small.
@@ -123,7 +115,7 @@ pub(super) struct Glance {
     pub position: Vec3,
     pub priority: f32,
     /// Of the public face.
-    pub version: u32,
+    pub version: Version,
     /// A bit for each sight rule that applies.
     pub rules: u32,
     pub owner: Option<Entity>,
@@ -180,6 +172,7 @@ impl Slots {
 pub(crate) struct Ledger {
     pub(super) entries: Vec<Entry>,
     pub(super) glances: Vec<Glance>,
+    pub(super) log: Log,
     pub(super) live: Slots,
     /// Those that no bubble leaves out.
     pub(super) unplaced: Slots,
@@ -222,8 +215,8 @@ impl Ledger {
         let slot = id.slot();
         let empty = self.layout(Shape::default(), &[]);
         if let Some(entry) = self.entry(id) {
-            entry.public.reshape(empty.clone());
-            entry.private.reshape(empty);
+            entry.public.reshape(empty);
+            entry.private = None;
             self.glances[slot as usize] = Glance::VACANT;
             self.live.set(slot, false);
             self.unplaced.set(slot, false);
@@ -250,22 +243,24 @@ impl Ledger {
         self.misshapen.len() > 1 << 16
     }
 
-    pub(super) fn commit(&mut self) {
+    pub(super) fn commit(&mut self, clients: usize) {
+        self.log.start_capture();
         self.stirred.retain(|&slot| {
             let (entry, glance) = (
                 &mut self.entries[slot as usize],
                 &mut self.glances[slot as usize],
             );
-            entry.public.commit();
+            entry.public.commit(&mut self.log);
             glance.version = entry.public.version;
             entry.is_stirred = !entry.public.is_resting;
-            if glance.owner.is_some() {
-                entry.private.commit();
-                entry.is_stirred |= !entry.private.is_resting;
+            if let Some(private) = &mut entry.private {
+                private.commit(&mut self.log);
+                entry.is_stirred |= !private.is_resting;
             }
             entry.is_stirred
         });
         self.grid.is_built = false;
         self.codes.start_round(self.entries.len());
+        self.codes.is_shared = clients > 1;
     }
 }

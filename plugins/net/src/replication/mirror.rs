@@ -67,7 +67,7 @@ impl Replica {
 
     /// Forgets states that are neither a possible baseline nor still to be shown.
     fn prune(&mut self, number: u32, age: u32, shown: f64) {
-        let oldest = if age == 0 { MAX_AGE } else { age };
+        let oldest = if age == 0 { MAX_AGE } else { age } + 1;
         let is_spent = |it: &Stamp| number.wrapping_sub(it.number) > oldest;
         let spent = self.stamps.iter().take_while(|it| is_spent(it)).count();
         // Extrapolation needs two that are past.
@@ -178,12 +178,10 @@ impl Mirror {
         loop {
             let slot = next_slot + bits.count(gap_order, NetId::MAX_ENTITIES)? as u32;
             manner = Manner::read(manner, &mut bits)?;
-            match manner.as_changes() {
+            match manner.age() {
                 _ if manner == Manner::END => return Ok(is_new),
                 _ if slot as usize >= NetId::MAX_ENTITIES => return Err(Malformed),
-                Some((age, is_resting)) => {
-                    self.read_entity(slot, age, is_resting, kinds, &mut bits)?
-                }
+                Some(age) => self.read_entity(slot, age, manner, kinds, &mut bits)?,
                 None => self.depart(slot),
             }
             next_slot = slot + 1;
@@ -199,7 +197,7 @@ impl Mirror {
         &mut self,
         slot: u32,
         age: u32,
-        is_resting: bool,
+        manner: Manner,
         kinds: &[Kind],
         bits: &mut BitReader,
     ) -> Result<(), Malformed> {
@@ -237,12 +235,19 @@ impl Mirror {
             replica
                 .lanes
                 .extend_from_within(base * width..(base + 1) * width);
+            if manner.keeps_course() {
+                let earlier = base.checked_sub(1).ok_or(Malformed)?;
+                let (past, guess) = replica.lanes.split_at_mut(replica.stamps.len() * width);
+                replica
+                    .layout
+                    .extend_course(guess, &past[earlier * width..], age);
+            }
             replica
         };
         replica.stamps.push(Stamp {
             number,
             tick: self.tick,
-            is_resting,
+            is_resting: manner.is_resting(),
         });
         (replica.inputs_taken, replica.is_unchecked) = (self.inputs_taken, true);
         self.news.push(slot);
@@ -251,6 +256,7 @@ impl Mirror {
         (replica.layout).read_changes(
             &mut replica.lanes[start..],
             &mut replica.wholes,
+            manner,
             bits,
             &mut self.tally,
         )?;

@@ -6,7 +6,10 @@
 
 use std::time::Duration;
 
-use super::ledger::Entry;
+use super::{
+    ledger::Entry,
+    log::{Log, Version},
+};
 use crate::{BitReader, BitWriter, Malformed};
 
 /// Packets in one snapshot.
@@ -69,8 +72,8 @@ pub(crate) struct Ack {
 }
 
 /// What is said of an entity, as one number so that two are quick to compare.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Manner(u32);
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Manner(u32);
 
 impl Manner {
     /// Closes the packet.
@@ -78,32 +81,62 @@ impl Manner {
     /// The entity is despawned or out of sight.
     pub const GONE: Self = Self(1);
 
-    /// Changes from the snapshot `age` back; an age of 0 is an introduction.
+    /// Changes from the snapshot `age` back, or from the course between it and the one before. An
+    /// age of 0 is an introduction.
     #[inline]
-    pub fn changes(age: u32, is_resting: bool) -> Self {
-        Self((age + 1) << 1 | u32::from(is_resting))
+    pub fn changes(age: u32, keeps_course: bool, is_resting: bool) -> Self {
+        Self((age + 1) << 2 | u32::from(keeps_course) << 1 | u32::from(is_resting))
     }
 
-    /// The arguments of [`Self::changes`].
-    pub fn as_changes(self) -> Option<(u32, bool)> {
-        Some(((self.0 >> 1).checked_sub(1)?, self.0 & 1 == 1))
+    /// `None` unless it is of changes.
+    #[inline]
+    pub fn age(self) -> Option<u32> {
+        (self.0 >> 2).checked_sub(1)
+    }
+
+    pub fn keeps_course(self) -> bool {
+        self.0 & 2 != 0
+    }
+
+    pub fn is_resting(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    /// The order of the code for each sort of lane: the further a guess reaches, the more it errs.
+    #[inline]
+    pub fn orders(self) -> [u32; 3] {
+        let rounded = match self.age().unwrap_or(0).min(MAX_AGE) {
+            0 => 8,
+            age if self.keeps_course() => (age * age).ilog2() * 3 / 4,
+            age => 3 + (age + 1).ilog2(),
+        };
+        [rounded, rounded + 10, 0]
     }
 
     #[inline]
     pub fn write(self, last: Self, out: &mut BitWriter) {
         out.flag(self != last);
         if self != last {
-            out.number(self.0, 4);
+            out.number(self.0, 5);
         }
     }
 
     pub fn read(last: Self, bits: &mut BitReader) -> Result<Self, Malformed> {
         if bits.flag()? {
-            bits.number(4).map(Self)
+            bits.number(5).map(Self)
         } else {
             Ok(last)
         }
     }
+}
+
+/// What a client has of an entity. All zeros is nothing.
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Baseline {
+    pub version: Version,
+    /// The version in the snapshot before, if that arrived too.
+    pub earlier: Version,
+    pub age: u32,
 }
 
 /// One entity's changes, written.
@@ -111,70 +144,94 @@ impl Manner {
 pub(super) struct Code {
     /// The bits after the last full word.
     tail: u64,
+    pub version: Version,
     /// Where the full words are in [`Codes::words`].
     start: u32,
     pub length: u32,
-    /// The round and the baseline that it was written for.
-    round: u32,
-    base: u32,
-    pub version: u32,
-    pub is_resting: bool,
-    pub is_introduction: bool,
+    pub manner: Manner,
+}
+
+impl Code {
+    pub const GONE: Self = Self {
+        tail: 0,
+        version: 0,
+        start: 0,
+        length: 0,
+        manner: Manner::GONE,
+    };
 }
 
 /// Clients that have the same baseline get the same bits, so each entity's last are kept.
 #[derive(Default)]
 pub(super) struct Codes {
-    public: Vec<Code>,
+    /// By slot, each with the round and the baseline that it was written for.
+    public: Vec<(u64, Baseline, Code)>,
     words: Vec<u64>,
-    round: u32,
+    round: u64,
+    /// Whether more than one client is served in this round.
+    pub is_shared: bool,
     scratch: BitWriter,
+    guess: Vec<i32>,
 }
 
 impl Codes {
     pub fn start_round(&mut self, slots: usize) {
-        self.public.resize(slots, Code::default());
+        self.public.resize(slots, Default::default());
         self.words.clear();
-        self.round = self.round.checked_add(1).unwrap_or_else(|| {
-            self.public.fill(Code::default());
-            1
-        });
+        self.round += 1;
     }
 
     #[inline]
-    pub fn get(&mut self, entries: &[Entry], slot: usize, owned: bool, base: Option<u32>) -> Code {
-        let kept = &self.public[slot];
-        let suits = base.map_or(kept.is_introduction, |base| {
-            kept.base == base && !kept.is_introduction
-        });
-        if !owned && kept.round == self.round && suits {
-            return *kept;
+    pub fn get(
+        &mut self,
+        entries: &[Entry],
+        log: &Log,
+        slot: usize,
+        owned: bool,
+        base: Baseline,
+    ) -> Code {
+        if owned || !self.is_shared {
+            return self.make(&entries[slot], log, owned, base);
         }
-        let code = self.make(&entries[slot], owned, base);
-        if !owned {
-            self.public[slot] = code;
+        let (round, kept_base, code) = &self.public[slot];
+        if *round == self.round && *kept_base == base {
+            return *code;
         }
+        let code = self.make(&entries[slot], log, owned, base);
+        self.public[slot] = (self.round, base, code);
         code
     }
 
-    fn make(&mut self, entry: &Entry, owned: bool, base: Option<u32>) -> Code {
-        let face = if owned { &entry.private } else { &entry.public };
-        let base = base.filter(|&it| face.keeps(it));
-        self.scratch.clear();
-        face.write(entry.identity, base, &mut self.scratch);
-        let (start, (words, tail)) = (self.words.len() as u32, self.scratch.words());
+    fn make(&mut self, entry: &Entry, log: &Log, owned: bool, base: Baseline) -> Code {
+        let face = entry.face(owned);
+        let (layout, out, guess) = (&face.layout, &mut self.scratch, &mut self.guess);
+        out.clear();
+        guess.clear();
+        let manner = match face.recall(base.version, log) {
+            Some(lanes) => {
+                guess.extend_from_slice(lanes);
+                let earlier = face.recall(base.earlier, log);
+                earlier.inspect(|earlier| layout.extend_course(guess, earlier, base.age));
+                Manner::changes(base.age, earlier.is_some(), face.is_resting)
+            }
+            None => {
+                guess.resize(layout.width(), 0);
+                layout.write_introduction(entry.identity, out);
+                Manner::changes(0, false, face.is_resting)
+            }
+        };
+        layout.write_changes(guess, &face.lanes, &face.wholes, manner, out);
+
+        let (start, (words, tail)) = (self.words.len() as u32, out.words());
         if !words.is_empty() {
             self.words.extend(words);
         }
         Code {
             tail,
-            start,
-            length: self.scratch.bit_count() as u32,
-            round: self.round,
-            base: base.unwrap_or_default(),
             version: face.version,
-            is_resting: face.is_resting,
-            is_introduction: base.is_none(),
+            start,
+            length: out.bit_count() as u32,
+            manner,
         }
     }
 

@@ -8,7 +8,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{
     Fields,
     codec::{Codec, FieldCodec, WholeCodec},
-    fields::{Description, Mode, ToId},
+    fields::{Description, Lane, Mode, ToId},
 };
 use crate::{NetAppExt, protocol::Protocol};
 
@@ -66,9 +66,9 @@ impl<C: Component + Clone> Replicate<C> {
             );
             description
         });
-        let width = rounded.orders.len();
+        let width = rounded.sorts.len();
         let kind = Kind {
-            orders: Some([rounded.orders, exact.orders]),
+            sorts: Some([rounded.sorts, exact.sorts]),
             signature: rounded.signature,
             interpolated: true,
             ..Kind::new::<C>(name, codec.clone())
@@ -178,8 +178,8 @@ pub(crate) struct Kind {
     pub audience: Audience,
     pub predicted: bool,
     pub interpolated: bool,
-    /// Each lane's order, rounded and exact. A component that is sent whole has none.
-    pub orders: Option<[Vec<u8>; 2]>,
+    /// Its lanes, rounded and exact. A component that is sent whole has none.
+    pub sorts: Option<[Vec<Lane>; 2]>,
     signature: Vec<u8>,
     pub remove: fn(&mut EntityWorldMut),
     pub codec: Arc<dyn Codec>,
@@ -193,7 +193,7 @@ impl Kind {
             audience: Audience::Everyone,
             predicted: false,
             interpolated: false,
-            orders: None,
+            sorts: None,
             signature: Vec::new(),
             remove: |entity| {
                 entity.remove::<C>();
@@ -202,14 +202,18 @@ impl Kind {
         }
     }
 
+    /// How many lanes its fields take.
+    pub fn width(&self) -> usize {
+        self.sorts.as_ref().map_or(0, |[sorts, _]| sorts.len())
+    }
+
     pub fn is_on(&self, entity: EntityRef) -> bool {
         entity.contains_type_id(self.type_id)
     }
 
     /// The component's lanes, or the words of one that is sent whole.
     pub fn pack(&self, entity: EntityRef, exact: bool, ids: ToId) -> Option<Vec<i32>> {
-        let width = self.orders.as_ref().map_or(0, |[orders, _]| orders.len());
-        let mut words = vec![0; width];
+        let mut words = vec![0; self.width()];
         self.codec.pack(entity, exact, ids, &mut words)?;
         Some(words)
     }

@@ -1,31 +1,35 @@
 //! What the server knows of one client's copy, and what it sends next.
 
-use std::{collections::VecDeque, ops::Range, time::Duration};
+use std::time::Duration;
 
 use bevy::prelude::*;
 
 use super::{
     Ack, Header, Ledger, Lookout, Viewer,
+    flight::{Cargo, Flights, Sent},
     ledger::Slots,
-    packet::{ENTITY_BYTES, MAX_AGE, MAX_PARTS, Manner, PACKET_BITS},
+    log::Version,
+    pacer::Pacer,
+    packet::{Baseline, Code, ENTITY_BYTES, MAX_AGE, MAX_PARTS, Manner, PACKET_BITS},
 };
-use crate::{BitWriter, bits::is_after, link::RoundTrip};
+use crate::BitWriter;
 
 /// What renet, netcode and an acknowledgement add to a packet, in bytes.
 const PACKET_OVERHEAD: usize = 52;
-/// Snapshots whose acknowledgement is waited for.
-const MAX_FLIGHTS: usize = 64;
 /// The square of how far out an entity that is in a bubble may go.
 const LEEWAY: f32 = 1.05 * 1.05;
-/// How many times as often an entity in the middle of a bubble is due as one at its edge.
-const FALLOFF: f32 = 24.0;
-/// The most of its bandwidth that a client on a congested link goes without.
-const MAX_RESTRAINT: f32 = 0.9;
 /// The priority that removals and predicted entities gain in a snapshot.
 const URGENT: f32 = 1e4;
 
+/// The priority that an entity gains in a snapshot, by the square of how far out it is. The inner
+/// third of a bubble comes several times as often as the rest, which must not grow stale.
+#[inline]
+fn nearness(remoteness: f32) -> f32 {
+    0.15 + 0.85 / (1.0 + 81.0 * remoteness * remoteness)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+pub(super) enum Stage {
     /// Nothing has been sent.
     Unseen,
     /// Nothing has been acknowledged.
@@ -36,13 +40,15 @@ enum Stage {
 }
 
 #[derive(Clone, Copy)]
-struct Tracked {
-    slot: u32,
-    /// When known: the newest version that the client has, and the snapshot that brought it.
-    base_version: u32,
-    base_number: u32,
-    priority: f32,
-    stage: Stage,
+pub(super) struct Tracked {
+    pub slot: u32,
+    /// When known: the newest version that the client has, the snapshot that brought it, and the
+    /// version in the snapshot before if that arrived too.
+    pub base: Version,
+    pub base_number: u32,
+    pub earlier: Version,
+    pub priority: f32,
+    pub stage: Stage,
     is_owned: bool,
 }
 
@@ -53,27 +59,6 @@ impl Tracked {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Sent {
-    slot: u32,
-    version: u32,
-}
-
-enum Cargo {
-    Entities(Range<usize>),
-    Section(usize),
-}
-
-#[derive(Default)]
-struct Flight {
-    number: u32,
-    tick: u64,
-    left_at: Duration,
-    parts: Vec<Cargo>,
-    sent: Vec<Sent>,
-    acknowledged: u64,
-}
-
 #[derive(Default)]
 pub(crate) struct View {
     /// By slot.
@@ -81,35 +66,19 @@ pub(crate) struct View {
     slots: Slots,
     /// Places in `tracked` of what has news.
     due: Vec<u32>,
-    flights: VecDeque<Flight>,
-    /// The one being written.
-    flight: Flight,
+    flights: Flights,
     packets: Vec<Vec<u8>>,
     out: BitWriter,
-    /// How many entities fitted last time, if not all did.
+    /// How many entities are likely to fit, if not all did last time.
     capacity: Option<usize>,
-    /// Bytes sent over the budget.
-    debt: usize,
-    /// The share of the bandwidth that the link is thought not to carry.
-    restraint: f32,
-    heard_at: Option<Duration>,
-    pub round_trip: RoundTrip,
+    pub pacer: Pacer,
 }
 
 impl View {
     pub fn starting_at(number: u32) -> Self {
-        let flight = Flight {
-            number,
-            ..default()
-        };
-        Self {
-            flight,
-            ..default()
-        }
-    }
-
-    pub fn is_new(&self) -> bool {
-        self.flights.is_empty()
+        let mut view = Self::default();
+        view.flights.next.number = number;
+        view
     }
 
     /// How many things it remembers.
@@ -118,6 +87,7 @@ impl View {
         self.tracked.len()
             + self
                 .flights
+                .away
                 .iter()
                 .map(|it| 1 + it.sent.len())
                 .sum::<usize>()
@@ -127,26 +97,9 @@ impl View {
         self.tracked.len()
     }
 
-    /// This snapshot's share of `bytes`: less while packets queue or nothing comes back.
-    pub fn budget(&mut self, bytes: f32, now: Duration, is_paced: bool) -> usize {
-        let is_silent = now - *self.heard_at.get_or_insert(now) > Duration::from_secs(2);
-        self.restraint = match is_paced && self.round_trip.queueing() > 0.15 {
-            true => (self.restraint + 0.05).min(MAX_RESTRAINT),
-            false => (self.restraint - 0.02).max(0.0),
-        };
-        if self.restraint == MAX_RESTRAINT {
-            self.round_trip.raise_floor();
-        }
-        let bytes = (bytes * (1.0 - self.restraint)) as usize;
-        let bytes = if is_silent { bytes.min(256) } else { bytes };
-        let repaid = self.debt.min(bytes);
-        self.debt -= repaid;
-        bytes - repaid
-    }
-
     /// Adds a section's packet to the snapshot, and returns its cost.
     pub fn add_section(&mut self, header: Header, index: usize, body: &[u8]) -> usize {
-        let part = self.flight.parts.len() as u32;
+        let part = self.flights.next.parts.len() as u32;
         if body.len() > Viewer::MAX_BYTES || part + 1 >= MAX_PARTS {
             error_once!(
                 "a section of {} bytes is too long for a snapshot",
@@ -156,14 +109,14 @@ impl View {
         }
         self.out.clear();
         Header {
-            number: self.flight.number,
+            number: self.flights.next.number,
             ..header
         }
         .write(part, true, &mut self.out);
         self.out.number(index as u32, 1);
         let packet = [&self.out.to_bytes(), body].concat();
         let cost = packet.len() + PACKET_OVERHEAD;
-        self.flight.parts.push(Cargo::Section(index));
+        self.flights.next.parts.push(Cargo::Section(index));
         self.packets.push(packet);
         cost
     }
@@ -178,7 +131,7 @@ impl View {
         budget: usize,
     ) -> std::vec::Drain<'_, Vec<u8>> {
         let header = Header {
-            number: self.flight.number,
+            number: self.flights.next.number,
             ..header
         };
         self.admit_newcomers(ledger, lookout);
@@ -199,7 +152,7 @@ impl View {
                 chosen = count;
             }
             self.packets.truncate(sections);
-            self.flight.parts.truncate(sections);
+            self.flights.next.parts.truncate(sections);
             let limit = if count <= least {
                 usize::MAX
             } else {
@@ -213,37 +166,22 @@ impl View {
                 .min(count - 1)
                 .max(least);
         };
-        self.debt += used.saturating_sub(budget.max(2 * PACKET_OVERHEAD));
+        self.pacer.debt += used.saturating_sub(budget.max(2 * PACKET_OVERHEAD));
         self.capacity = (count < all).then(|| (count * budget / used).clamp(1, 2 * count + 8));
 
+        let mut cut = if count < all { URGENT } else { 0.0 };
         for &place in &self.due[..written] {
             let tracked = &mut self.tracked[place as usize];
-            tracked.priority = 0.0;
+            let priority = std::mem::take(&mut tracked.priority);
+            cut = if priority < cut { priority } else { cut };
             if tracked.stage == Stage::Unseen {
                 tracked.stage = Stage::Introduced;
             }
         }
-        self.launch(tick, now);
+        let flight = &mut self.flights.next;
+        (flight.tick, flight.left_at, flight.cut) = (tick, now, cut);
+        self.flights.launch();
         self.packets.drain(..)
-    }
-
-    fn launch(&mut self, tick: u64, now: Duration) {
-        (
-            self.flight.tick,
-            self.flight.left_at,
-            self.flight.acknowledged,
-        ) = (tick, now, 0);
-        let is_spent = |it: &mut Flight| it.acknowledged.count_ones() as usize == it.parts.len();
-        let mut next = match self.flights.len() {
-            MAX_FLIGHTS.. => self.flights.pop_front(),
-            _ => self.flights.pop_front_if(is_spent),
-        }
-        .unwrap_or_default();
-        next.number = self.flight.number.wrapping_add(1);
-        next.parts.clear();
-        next.sent.clear();
-        self.flights
-            .push_back(std::mem::replace(&mut self.flight, next));
     }
 
     fn admit_newcomers(&mut self, ledger: &mut Ledger, lookout: &Lookout) {
@@ -274,8 +212,9 @@ impl View {
                 self.slots.set(slot, true);
                 self.tracked.push(Tracked {
                     slot,
-                    base_version: 0,
-                    base_number: self.flight.number.wrapping_sub(1),
+                    base: 0,
+                    earlier: 0,
+                    base_number: self.flights.next.number.wrapping_sub(1),
                     priority: 0.0,
                     stage: Stage::Unseen,
                     is_owned,
@@ -289,7 +228,7 @@ impl View {
 
     /// Lists what is due, and returns how many of those are predicted.
     fn survey(&mut self, ledger: &Ledger, lookout: &Lookout) -> usize {
-        let number = self.flight.number;
+        let number = self.flights.next.number;
         let (mut kept, mut urgent) = (0, 0);
         self.due.clear();
         for place in 0..self.tracked.len() {
@@ -319,17 +258,17 @@ impl View {
 
             let (version, is_predicted) = match is_owned {
                 true => (
-                    entry().private.version,
-                    entry().private.layout.shape.predicted,
+                    entry().face(true).version,
+                    entry().face(true).layout.shape.predicted,
                 ),
                 false => (glance.version, glance.is_predicted),
             };
-            if is_predicted || tracked.stage != Stage::Known || tracked.base_version != version {
+            if is_predicted || tracked.stage != Stage::Known || tracked.base != version {
                 urgent += usize::from(is_predicted && is_visible);
                 tracked.priority += match is_predicted || !is_visible {
                     true => URGENT,
                     false if is_owned => glance.priority,
-                    false => glance.priority / (1.0 + FALLOFF * remoteness),
+                    false => glance.priority * nearness(remoteness),
                 };
                 self.due.push(kept as u32);
             }
@@ -356,11 +295,17 @@ impl View {
         let Self {
             tracked,
             due,
-            flight,
+            flights: Flights { next: flight, .. },
             packets,
             out,
             ..
         } = self;
+        let Ledger {
+            codes,
+            entries,
+            log,
+            ..
+        } = ledger;
         let slot = |place: Option<&u32>| place.map_or(0, |&it| tracked[it as usize].slot as usize);
         let spread = slot(due[..count].last()) - slot(due[..count].first());
         let gap_order = (spread / count.max(1) * 2 / 3).max(1).ilog2();
@@ -374,39 +319,33 @@ impl View {
             for &place in &due[written..count] {
                 let tracked = &tracked[place as usize];
                 let age = header.number.wrapping_sub(tracked.base_number);
-                let base = (tracked.stage == Stage::Known && age <= MAX_AGE)
-                    .then_some(tracked.base_version);
-                let (manner, code) = match tracked.stage {
-                    Stage::Leaving => (Manner::GONE, default()),
-                    _ => {
-                        let code = ledger.codes.get(
-                            &ledger.entries,
-                            tracked.slot as usize,
-                            tracked.is_owned,
-                            base,
-                        );
-                        (
-                            Manner::changes(
-                                if code.is_introduction { 0 } else { age },
-                                code.is_resting,
-                            ),
-                            code,
-                        )
-                    }
+                let (slot, version, earlier) =
+                    (tracked.slot as usize, tracked.base, tracked.earlier);
+                let base = match tracked.stage == Stage::Known && age <= MAX_AGE {
+                    true => Baseline {
+                        version,
+                        earlier,
+                        age,
+                    },
+                    false => Baseline::default(),
+                };
+                let code = match tracked.stage {
+                    Stage::Leaving => Code::GONE,
+                    _ => codes.get(entries, log, slot, tracked.is_owned, base),
                 };
                 if code.length as usize > ENTITY_BYTES * 8 {
-                    report_oversized(ledger.entries[tracked.slot as usize].entity, code.length);
+                    report_oversized(entries[slot].entity, code.length);
                 } else if out.bit_count() + code.length as usize + MARGIN > PACKET_BITS {
                     break;
                 } else {
                     out.number(tracked.slot - next_slot, gap_order);
-                    manner.write(last, out);
-                    ledger.codes.write(&code, out);
+                    code.manner.write(last, out);
+                    codes.write(&code, out);
                     flight.sent.push(Sent {
                         slot: tracked.slot,
                         version: code.version,
                     });
-                    (next_slot, last) = (tracked.slot + 1, manner);
+                    (next_slot, last) = (tracked.slot + 1, code.manner);
                 }
                 written += 1;
             }
@@ -421,62 +360,22 @@ impl View {
         }
     }
 
-    /// Takes what has arrived as baselines, and passes on each section's index and tick.
-    pub fn acknowledge(&mut self, ack: Ack, now: Duration, mut section: impl FnMut(usize, u64)) {
-        let Some(flight) = self.flight_of(ack.number) else {
-            return;
-        };
-        self.heard_at = Some(now);
-        let flight = &mut self.flights[flight];
-        for (part, cargo) in flight.parts.iter().enumerate() {
-            if (ack.parts & !flight.acknowledged) >> part & 1 == 0 {
-                continue;
-            }
-            flight.acknowledged |= 1 << part;
-            match cargo {
-                Cargo::Section(index) => section(*index, flight.tick),
-                Cargo::Entities(run) => {
-                    settle(&mut self.tracked, &flight.sent[run.clone()], ack.number)
-                }
-            }
+    /// See [`Flights::land`].
+    pub fn acknowledge(&mut self, ack: Ack, now: Duration, section: impl FnMut(usize, u64)) {
+        if self.flights.land(ack, &mut self.tracked, section).is_some() {
+            self.pacer.heard_at = Some(now);
         }
     }
 
     /// Takes a round trip from the first word of snapshot `number`, which the client sat on for
     /// `held`. Returns whether it was the first.
     pub fn time_trip(&mut self, number: u32, held: Duration, now: Duration) -> bool {
-        let flight = self.flight_of(number).map(|it| &self.flights[it]);
-        let trip = flight
-            .filter(|it| it.acknowledged == 0)
-            .map(|it| now - it.left_at);
-        trip.map(|trip| self.round_trip.sample(trip.saturating_sub(held)))
+        let trip = self
+            .flights
+            .departure(number)
+            .map(|it| (now - it).saturating_sub(held));
+        trip.map(|trip| self.pacer.round_trip.sample(trip))
             .is_some()
-    }
-
-    fn flight_of(&self, number: u32) -> Option<usize> {
-        let place = number.wrapping_sub(self.flights.front()?.number) as usize;
-        (place < self.flights.len()).then_some(place)
-    }
-}
-
-fn settle(tracked: &mut [Tracked], arrived: &[Sent], number: u32) {
-    let first = arrived.first().map_or(0, |it| it.slot);
-    let mut place = tracked.partition_point(|it| it.slot < first);
-    for sent in arrived {
-        while tracked.get(place).is_some_and(|it| it.slot < sent.slot) {
-            place += 1;
-        }
-        if let Some(tracked) = tracked.get_mut(place)
-            && tracked.slot == sent.slot
-            && is_after(number, tracked.base_number)
-        {
-            (tracked.base_version, tracked.base_number) = (sent.version, number);
-            tracked.stage = match tracked.stage {
-                Stage::Leaving | Stage::Left => Stage::Left,
-                _ => Stage::Known,
-            };
-            place += 1;
-        }
     }
 }
 

@@ -213,7 +213,7 @@ impl Link {
                 && self.view.time_trip(newest.number, self.report.held, now)
                 && self.origin != Origin::Host
             {
-                self.wire.adapt(&mut self.view.round_trip);
+                self.wire.adapt(&mut self.view.pacer.round_trip);
             }
             for &ack in self.report.acks.iter().rev() {
                 self.view.acknowledge(ack, now, |index, tick| {

@@ -293,7 +293,7 @@ fn note_stats(world: &mut World, holder: Entity, id: ClientId, link: &Link) {
     if let Ok(info) = world.resource::<RenetServer>().network_info(id)
         && let Some(mut connection) = world.get_mut::<Connection>(holder)
     {
-        let (trip, depth) = (link.view.round_trip.get(), link.inputs.depth() as u32);
+        let (trip, depth) = (link.view.pacer.round_trip.get(), link.inputs.depth() as u32);
         connection.stats = LinkStats::new(info, trip, depth, link.view.entity_count());
     }
 }

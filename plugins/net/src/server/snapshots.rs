@@ -60,11 +60,13 @@ impl Schedule {
 pub(super) fn capture_if_due(world: &mut World) {
     let links = &world.resource::<Links>().by_id;
     let schedule = Schedule::new(world, links.len());
+    let due = links
+        .iter()
+        .filter(|(id, link)| schedule.is_due(**id, link))
+        .count();
     // With nobody to send to, the list of what to look at must not grow for ever.
-    if world.resource::<Ledger>().is_backed_up()
-        || links.iter().any(|(&id, link)| schedule.is_due(id, link))
-    {
-        capture(world);
+    if due > 0 || world.resource::<Ledger>().is_backed_up() {
+        capture(world, due);
     }
 }
 
@@ -90,6 +92,7 @@ pub(super) fn write(
             let Some(holder) = link.holder else {
                 continue;
             };
+            let is_new = link.snapshot_tick.is_none();
             (link.snapshot_tick, link.has_snapshot) = (Some(tick), true);
             let header = Header {
                 number: 0,
@@ -97,13 +100,13 @@ pub(super) fn write(
                 interval: schedule.interval as u32,
                 inputs_taken: link.inputs.taken as u16,
                 inputs_waiting: link.inputs.depth() as u32,
-                round_trip: link.view.round_trip.get(),
+                round_trip: link.view.pacer.round_trip.get(),
             };
-            let mut budget = link.view.budget(schedule.bytes, now, !link.is_host());
+            let mut budget = link.view.pacer.budget(schedule.bytes, now, !link.is_host());
             if !sections.is_empty() {
                 let viewer = Viewer {
                     entity: holder,
-                    is_new: link.view.is_new(),
+                    is_new,
                     tick,
                     bubble: Lookout::new(world, &rules, holder).bubble,
                     room: (budget / 2 / sections.len()).min(Viewer::MAX_BYTES),
