@@ -67,11 +67,8 @@ fn move_coins(
 fn steer(keys: Res<ButtonInput<KeyCode>>, mut input: ResMut<LocalInput<Steer>>) {
     let held = |key| f32::from(keys.pressed(key));
     let right = held(KeyCode::KeyD) - held(KeyCode::KeyA);
-    input.0 = Steer(Vec3::new(
-        right,
-        0.0,
-        held(KeyCode::KeyS) - held(KeyCode::KeyW),
-    ));
+    let back = held(KeyCode::KeyS) - held(KeyCode::KeyW);
+    input.0 = Steer(Vec3::new(right, 0.0, back));
 }
 
 fn look(assets: &AssetServer, mesh: impl Into<Mesh>, colour: Srgba) -> impl Bundle {
@@ -79,20 +76,12 @@ fn look(assets: &AssetServer, mesh: impl Into<Mesh>, colour: Srgba) -> impl Bund
     (Mesh3d(assets.add(mesh.into())), MeshMaterial3d(material))
 }
 
-fn dress(
-    new: On<Add, Replicated>,
-    who: Query<Has<Owned>, With<Player>>,
-    assets: Res<AssetServer>,
-    mut commands: Commands,
-) {
-    let colour = who
-        .get(new.entity)
-        .map_or(AMBER_400, |own| if own { SKY_500 } else { ROSE_500 });
-    let body = look(
-        &assets,
-        Mesh::from(Sphere::new(0.5)).translated_by(Vec3::Y / 2.0),
-        colour,
-    );
+type Who<'w, 's> = Query<'w, 's, Has<Owned>, With<Player>>;
+
+fn dress(new: On<Add, Replicated>, who: Who, assets: Res<AssetServer>, mut commands: Commands) {
+    let side = |is_own| if is_own { SKY_500 } else { ROSE_500 };
+    let ball = Mesh::from(Sphere::new(0.5)).translated_by(Vec3::Y / 2.0);
+    let body = look(&assets, ball, who.get(new.entity).map_or(AMBER_400, side));
     commands.entity(new.entity).insert(body);
 }
 

@@ -11,8 +11,8 @@ const RINK: f32 = 9.0;
 const RADIUS: f32 = 0.6;
 
 #[derive(Serialize, Deserialize, Clone, Default)]
-struct Roll {
-    direction: Vec2,
+pub(crate) struct Roll {
+    pub direction: Vec2,
     jump: bool,
 }
 
@@ -60,13 +60,14 @@ fn rink() -> [(Vec3, Vec3); 5] {
     ]
 }
 
-fn game(app: &mut App) {
+pub(crate) fn game(app: &mut App) {
     let velocity = Replicate::fields("velocity", |velocity: &mut Velocity, fields| {
         fields.vec3(&mut velocity.linear, 0.01);
         fields.vec3(&mut velocity.angular, 0.01);
     });
     let dt = TICK_RATE.recip() as f32;
     app.insert_resource(TimestepMode::Fixed { dt, substeps: 1 })
+        .require_plugin(TransformPlugin)
         .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_schedule(Simulation))
         .add_input::<Roll>()
         .replicate(Replicate::transform(0.01).predicted())
@@ -117,7 +118,7 @@ fn fetch_strays(mut bodies: Query<(&mut Transform, &mut Velocity)>) {
     }
 }
 
-fn rules(app: &mut App) {
+pub(crate) fn rules(app: &mut App) {
     app.add_observer(
         |joined: On<Add, Player>, others: Query<&Player>, mut commands: Commands| {
             let place = Transform::from_xyz((others.count() % 7) as f32 * 2.0 - 5.0, 2.0, 5.0);

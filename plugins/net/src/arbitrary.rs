@@ -186,6 +186,7 @@ fn a_server_outlives_any_bytes_and_closes_only_their_sender() {
         }
         closed += usize::from(players(&mut apps) == 1);
         rogue.end.say_goodbye();
+        apps.run_until(|apps| players(apps) == 1);
     }
     apps.step(2);
     assert!((300..1200).contains(&closed), "{closed}");

@@ -14,6 +14,9 @@ pub struct NetServerSettings {
     /// Spectators, who take no seat.
     #[reflect(@Limits(0.0, 64.0))]
     pub max_spectators: u32,
+    /// Connections from one address, other than loopback.
+    #[reflect(@Limits(1.0, 1024.0))]
+    pub max_per_address: u32,
     /// Snapshots to each client, rounded to a whole number of ticks apart.
     #[reflect(@Limits(2.0, 240.0), @Unit("Hz"))]
     pub snapshot_rate: f32,
@@ -39,6 +42,7 @@ impl Default for NetServerSettings {
         Self {
             max_players: 512,
             max_spectators: 16,
+            max_per_address: 32,
             snapshot_rate: 20.0,
             bandwidth: 64.0,
             grace: 30.0,

@@ -90,13 +90,9 @@ fn place_newcomers(
             ..default()
         };
         let place = (Transform::from_translation(feet), VoxelAnchor::default());
-        commands.entity(entity).insert((
-            walker,
-            aim,
-            place,
-            Bubble::new(0.0),
-            Record(record_name(player)),
-        ));
+        commands
+            .entity(entity)
+            .insert((walker, aim, place, Record(record_name(player))));
     }
 }
 

@@ -22,6 +22,8 @@ impl Plugin for SandboxServerPlugin {
         let spec = CommandSpec::new("teleport X Y Z [NAME]", "Moves a player, or yourself");
         app.require_plugin(VoxelServerPlugin)
             .add_plugins((protocol::plugin, arrival::plugin))
+            // Until they have a place, nobody sees anybody.
+            .register_required_components_with::<Connection, Bubble>(|| Bubble::new(0.0))
             .add_command(spec, teleport)
             .add_systems(
                 FixedUpdate,

@@ -337,11 +337,13 @@ impl Session {
             return;
         }
         let pipe = &mut Pipe::Client(renet);
-        let has_news =
-            std::mem::take(&mut self.inputs.has_news) | std::mem::take(&mut self.has_acks);
+        // On a busy server, all that is not urgent waits for the second input.
+        let waits =
+            self.mirror.header.is_busy && self.inputs.given > 0 && self.inputs.unreported < 2;
+        let has_news = !waits && (self.inputs.unreported > 0 || self.has_acks);
         let is_due = has_news || !self.is_welcome || self.now - self.reported_at >= HEARTBEAT;
         if is_due {
-            self.reported_at = self.now;
+            (self.reported_at, self.inputs.unreported, self.has_acks) = (self.now, 0, false);
             let report = match self.is_welcome {
                 true => Report::write(
                     self.mirror.acks.iter().copied(),
@@ -353,7 +355,7 @@ impl Session {
             pipe.send(Lane::State, report);
         }
         let [outgoing, _] = &mut self.conditioners;
-        if is_due || self.heard_at == self.now || self.wire.has_unsent() {
+        if is_due || (self.heard_at == self.now && !waits) || self.wire.has_unsent() {
             self.wire.flush(pipe, |datagram| {
                 outgoing.push(datagram, self.now, conditions)
             });

@@ -11,8 +11,8 @@ pub(crate) struct InputQueue {
     pub given: u64,
     pub arrived: u64,
     pub taken: u64,
-    /// Whether one was given since the last report.
-    pub has_news: bool,
+    /// How many were given since the last report.
+    pub unreported: u32,
 }
 
 impl InputQueue {
@@ -26,7 +26,7 @@ impl InputQueue {
         }
         self.recent.push_back(input);
         self.given += 1;
-        self.has_news = true;
+        self.unreported = self.unreported.saturating_add(1);
     }
 
     pub fn hear(&mut self, taken: u64, waiting: u32) {

@@ -86,6 +86,12 @@ pub(crate) enum Origin {
     Network(IpAddr),
 }
 
+impl Origin {
+    pub fn is_remote(self) -> bool {
+        matches!(self, Self::Network(address) if !address.is_loopback())
+    }
+}
+
 /// A request from someone who has proved that they hold `key`.
 pub(crate) struct Applicant {
     pub request: JoinRequest,

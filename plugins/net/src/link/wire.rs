@@ -19,6 +19,11 @@ const MAX_WINDOW: f32 = (256 << 10) as f32;
 /// Seconds of queueing at which bulk data stops speeding up.
 const QUEUE_TARGET: f32 = 0.025;
 
+// The first byte of each kind of renet packet.
+const RELIABLE: u8 = 0;
+const UNRELIABLE: u8 = 1;
+const ACKS: u8 = 4;
+
 /// Which end a [`Wire`] is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Side {
@@ -82,6 +87,9 @@ pub(crate) struct Wire {
     unreliable: Vec<Vec<u8>>,
     /// How many bulk bytes may be unacknowledged.
     window: f32,
+    /// Whether a packet with messages has come since this was last cleared.
+    pub has_messages: bool,
+    is_closing: bool,
 }
 
 impl Wire {
@@ -92,6 +100,8 @@ impl Wire {
             bulk: Stream::default(),
             unreliable: Vec::new(),
             window: 4.0 * MIN_WINDOW,
+            has_messages: false,
+            is_closing: false,
         }
     }
 
@@ -119,8 +129,9 @@ impl Wire {
         }
     }
 
-    /// Frees the bulk data of a connection that is closing.
-    pub fn abandon_bulk(&mut self) {
+    /// Frees the bulk data, and from now on takes only acknowledgements, as nothing will be read.
+    pub fn start_closing(&mut self) {
+        self.is_closing = true;
         self.bulk.outgoing = VecDeque::new();
     }
 
@@ -218,7 +229,9 @@ impl Wire {
             let split = rest.split_at_checked(u16::from_le_bytes(length).into());
             let (packet, rest) = split.ok_or(Malformed)?;
             self.screen(packet).ok_or(Malformed)?;
-            pipe.take_packet(packet);
+            if !self.is_closing || packet[0] == ACKS {
+                pipe.take_packet(packet);
+            }
             datagram = rest;
         }
         for (stream, lane) in [
@@ -233,18 +246,18 @@ impl Wire {
     }
 
     /// Passes the kinds of renet packet that [`Self::flush`] makes.
-    fn screen(&self, packet: &[u8]) -> Option<()> {
-        const RELIABLE: u8 = 0;
-        const UNRELIABLE: u8 = 1;
-        const ACKS: u8 = 4;
+    fn screen(&mut self, packet: &[u8]) -> Option<()> {
         let mut reader = Octets::with_slice(packet);
-        match reader.get_u8().ok()? {
-            RELIABLE => {}
-            UNRELIABLE | ACKS => return Some(()),
-            _ => return None,
+        let kind = reader.get_u8().ok()?;
+        if kind == ACKS {
+            return Some(());
         }
-        let _sequence = reader.get_varint().ok()?;
-        let stream = match reader.get_u8().ok()? == Lane::Bulk as u8 {
+        let (_sequence, lane) = (reader.get_varint().ok()?, reader.get_u8().ok()?);
+        self.has_messages |= lane != Lane::State as u8;
+        if kind != RELIABLE {
+            return (kind == UNRELIABLE).then_some(());
+        }
+        let stream = match lane == Lane::Bulk as u8 {
             true => &self.bulk,
             false => &self.reliable,
         };

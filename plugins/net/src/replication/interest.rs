@@ -125,6 +125,8 @@ impl<'a> Lookout<'a> {
 #[derive(Default)]
 pub(super) struct Grid {
     pub is_built: bool,
+    /// The largest radius searched since it was built.
+    widest: f32,
     cells_per_metre: f32,
     side: u32,
     /// Where each cell's run starts in `members`.
@@ -144,7 +146,8 @@ impl Grid {
 
     pub fn build(&mut self, glances: &[Glance], radius: f32) {
         self.is_built = true;
-        self.cells_per_metre = 4.0 / radius;
+        // Cells that suited one small bubble would have a large one search the whole grid.
+        self.cells_per_metre = 4.0 / radius.max(std::mem::take(&mut self.widest).min(1e4) / 2.0);
         self.side = (glances.len().isqrt() as u32)
             .next_power_of_two()
             .clamp(16, 512);
@@ -169,7 +172,8 @@ impl Grid {
     }
 
     /// Passes `found` each slot within `radius` of `centre`, once.
-    pub fn search(&self, centre: Vec3, radius: f32, mut found: impl FnMut(u32)) {
+    pub fn search(&mut self, centre: Vec3, radius: f32, mut found: impl FnMut(u32)) {
+        self.widest = self.widest.max(radius);
         let side = self.side as usize;
         let span = |middle: f32| {
             let (first, last) = (self.cell(middle - radius), self.cell(middle + radius));

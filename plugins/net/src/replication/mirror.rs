@@ -65,6 +65,27 @@ impl Replica {
         }
     }
 
+    /// Puts the states that `old` had in another layout before this one's only state, so that
+    /// interpolation runs on when a component comes or goes.
+    fn inherit_past(&mut self, old: &Self) {
+        let width = self.layout.width();
+        self.lanes = self.lanes.repeat(old.stamps.len() + 1);
+        self.stamps.splice(..0, old.stamps.iter().copied());
+        for part in &self.layout.parts {
+            let Some((_, was)) = old
+                .layout
+                .part(part.kind)
+                .filter(|it| it.1.is_exact == part.is_exact)
+            else {
+                continue;
+            };
+            for index in 0..old.stamps.len() {
+                self.lanes[index * width..][part.lanes.clone()]
+                    .copy_from_slice(&old.state(index)[was.lanes.clone()]);
+            }
+        }
+    }
+
     /// Forgets states that are neither a possible baseline nor still to be shown.
     fn prune(&mut self, number: u32, age: u32, shown: f64) {
         let oldest = if age == 0 { MAX_AGE } else { age } + 1;
@@ -202,6 +223,7 @@ impl Mirror {
         bits: &mut BitReader,
     ) -> Result<(), Malformed> {
         let number = self.header.number;
+        let mut outgrown = None;
         let replica = if age == 0 {
             let (identity, shape) = Layout::read_introduction(slot, kinds.len(), bits)?;
             if self
@@ -215,13 +237,14 @@ impl Mirror {
             let layout = self.layouts.entry(shape).or_insert_with_key(new);
             let replica = self.replicas.entry(slot).or_default();
             if !Arc::ptr_eq(&replica.layout, layout) {
-                *replica = Replica {
+                let reshaped = Replica {
                     identity,
                     wholes: vec![Vec::new(); layout.parts.len()],
                     layout: layout.clone(),
                     copy: std::mem::take(&mut replica.copy),
                     ..default()
                 };
+                outgrown = Some(std::mem::replace(replica, reshaped));
             }
             replica
                 .lanes
@@ -260,6 +283,7 @@ impl Mirror {
             bits,
             &mut self.tally,
         )?;
+        outgrown.inspect(|it| replica.inherit_past(it));
         replica.prune(number, age, self.shown);
         Ok(())
     }

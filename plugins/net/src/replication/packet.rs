@@ -33,6 +33,8 @@ pub(crate) struct Header {
     /// How many more have arrived.
     pub inputs_waiting: u32,
     pub round_trip: Duration,
+    /// The server has so many clients that each should report two inputs at a time.
+    pub is_busy: bool,
 }
 
 impl Header {
@@ -43,6 +45,7 @@ impl Header {
         out.bits(self.inputs_taken.into(), 16);
         out.number(self.inputs_waiting, 1);
         out.number(self.round_trip.as_millis() as u32, 6);
+        out.flag(self.is_busy);
         out.number(part, 0);
         out.flag(is_section);
     }
@@ -55,6 +58,7 @@ impl Header {
             inputs_taken: bits.bits(16)? as u16,
             inputs_waiting: bits.number(1)?,
             round_trip: Duration::from_millis(bits.number(6)?.into()),
+            is_busy: bits.flag()?,
         };
         Ok((
             header,

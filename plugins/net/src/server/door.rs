@@ -23,6 +23,7 @@ const POINT_RATE: f32 = 10.0;
 const MAX_POINTS: f32 = 200.0;
 /// A request costs one, and a wrong password this many.
 const WRONG_PASSWORD: f32 = 40.0;
+const MAX_PASSWORD: usize = 1024;
 /// Tokens that are out, and sources that are remembered.
 const MAX_REMEMBERED: usize = 8192;
 /// Silence after which a player who has no seat token may take over their own connection.
@@ -71,6 +72,19 @@ impl Door {
 
     /// [`judge`], within what one source may ask.
     fn hear(&mut self, world: &mut World, applicant: &Applicant) -> Result<Place, String> {
+        // A player who is coming back must not suffer for others at their address.
+        let mut seats = world.query::<&Seat>();
+        if seats
+            .iter(world)
+            .any(|it| it.opens_to(applicant.key, applicant.request.seat))
+            && self.tickets.len() < 2 * MAX_REMEMBERED
+        {
+            let verdict = judge(world, applicant);
+            if matches!(verdict, Ok(Place::Kept(it)) if world.get::<Seat>(it).is_some_and(|it| it.opens_to(applicant.key, applicant.request.seat)))
+            {
+                return verdict;
+            }
+        }
         let is_crowded = self.points.len().max(self.tickets.len()) >= MAX_REMEMBERED;
         if is_crowded && applicant.origin != Origin::Host {
             return Err("the server has too many requests; try again in a minute".into());
@@ -82,7 +96,7 @@ impl Door {
         let verdict = judge(world, applicant);
         let cost = match (&verdict, applicant.origin) {
             (Err(reason), _) if reason == WRONG => WRONG_PASSWORD,
-            (_, Origin::Network(address)) if !address.is_loopback() => 1.0,
+            (_, origin) if origin.is_remote() => 1.0,
             _ => 0.0,
         };
         points.spend(cost, MAX_POINTS);
@@ -201,6 +215,13 @@ fn judge(
     if let Some(term) = all_terms.find(|&term| terms.get(term) != request.terms.get(term)) {
         return Err(format!("{MISMATCH}: they differ in `{term:.80}`"));
     }
+    if request
+        .password
+        .as_ref()
+        .is_some_and(|it| it.len() > MAX_PASSWORD)
+    {
+        return Err(format!("a password has at most {MAX_PASSWORD} bytes"));
+    }
     let (name, is_host) = (&request.name, *origin == Origin::Host);
     if world.resource::<Members>().is_banned(*key) && !is_host {
         return Err("you are banned from this server".into());
@@ -227,16 +248,24 @@ fn judge(
         _ => {}
     }
     let settings = world.resource::<NetServerSettings>();
+    if !is_host {
+        world.resource::<Members>().may_use(name, *key)?;
+    }
+    let links = world.resource::<Links>();
+    let neighbours = links
+        .by_id
+        .values()
+        .filter(|it| it.origin == *origin && it.holder.is_some());
+    if origin.is_remote() && neighbours.count() >= settings.max_per_address as usize {
+        return Err("the server has too many connections from your address".into());
+    }
     if request.spectate {
         return match spectators < settings.max_spectators as usize {
             true => Ok(Place::Gallery),
             false => Err("the server has no room for another spectator".into()),
         };
     }
-    if !is_host {
-        world.resource::<Members>().may_use(name, *key)?;
-    }
-    let links = world.resource::<Links>();
+
     let is_silent = |connection: &Connection| {
         let link = links.by_id.get(&connection.id).filter(|it| !it.is_host());
         link.is_some_and(|it| links.now - it.heard_at > TAKEOVER)

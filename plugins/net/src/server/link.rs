@@ -134,6 +134,16 @@ impl Link {
         self.origin == Origin::Host
     }
 
+    /// Whether the client has left, but what it did last has yet to be acted on.
+    pub fn has_last_words(&self, now: Duration) -> bool {
+        let can_go = |it: &Held| it.after_inputs <= self.inputs.arrived();
+        let is_waiting = self.heard_at == now || self.held.front().is_some_and(can_go);
+        self.ending == Some(Ending::Left)
+            && self.holder.is_some()
+            && is_waiting
+            && now - self.heard_at < FAREWELL
+    }
+
     pub fn queue(&mut self, channel: Channel, bytes: &[u8]) {
         if self.ending.is_none() {
             self.wire.queue(channel, bytes);
@@ -146,7 +156,7 @@ impl Link {
 
     pub fn close(&mut self, reason: impl Into<String>, now: Duration) {
         self.tell(&Roster::Closed(reason.into()));
-        self.wire.abandon_bulk();
+        self.wire.start_closing();
         self.ending.get_or_insert(Ending::Closed(now + FAREWELL));
     }
 
@@ -193,7 +203,8 @@ impl Link {
             self.close(format!("the client sent {fault}"), now);
         }
         self.ending = match (self.ending, parting) {
-            (Some(_), Some(_)) => Some(Ending::Left),
+            // Nobody is left to hear the reason.
+            (Some(Ending::Closed(_)), Some(_)) => Some(Ending::Closed(now)),
             (ending, parting) => ending.or(parting),
         };
     }
@@ -240,6 +251,9 @@ impl Link {
         holder: Entity,
         limits: &Limits,
     ) -> Result<(), String> {
+        if !std::mem::take(&mut self.wire.has_messages) {
+            return Ok(());
+        }
         let mut arrived = Vec::new();
         for channel in [Channel::Reliable, Channel::Unreliable, Channel::Bulk] {
             let mut is_within_rate = true;

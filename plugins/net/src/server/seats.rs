@@ -128,7 +128,7 @@ pub(super) fn admit(
         old.close("you joined from somewhere else", *now);
     }
     by_id.insert(id, link);
-    if player.is_some() && origin != Origin::Host {
+    if origin != Origin::Host {
         world.resource_mut::<Members>().claim(&request.name, key);
     }
 
@@ -199,6 +199,9 @@ pub(super) fn tend(world: &mut World) {
     let is_new_second = now.as_secs() != (now - elapsed).as_secs();
 
     by_id.retain(|&id, link| {
+        if link.has_last_words(now) {
+            return true;
+        }
         if let Some(holder) = link.holder {
             match world.get::<Connection>(holder).map(|it| &it.closing) {
                 Some(None) => watch(link, now, idle_limit),

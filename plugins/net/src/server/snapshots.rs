@@ -17,12 +17,15 @@ use crate::{
 /// With more clients than this, they take turns over the ticks between snapshots. With fewer, all
 /// are served in the same tick, where they share the work of encoding.
 const CROWD: usize = 64;
+/// With more than this, reading a datagram a tick from each would be the largest cost.
+const BUSY: usize = 256;
 
 #[derive(Clone, Copy)]
 struct Schedule {
     tick: u64,
     interval: u64,
     takes_turns: bool,
+    is_busy: bool,
     /// For each snapshot.
     bytes: f32,
 }
@@ -39,6 +42,7 @@ impl Schedule {
             tick: world.resource::<Tick>().0,
             interval: interval as u64,
             takes_turns: clients > CROWD,
+            is_busy: clients > BUSY,
             bytes: settings.bandwidth * 1000.0 * step * interval,
         }
     }
@@ -96,6 +100,7 @@ pub(super) fn write(
             (link.snapshot_tick, link.has_snapshot) = (Some(tick), true);
             let header = Header {
                 number: 0,
+                is_busy: schedule.is_busy,
                 tick: tick as u32,
                 interval: schedule.interval as u32,
                 inputs_taken: link.inputs.taken as u16,

@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use playfield_core::prelude::*;
 
-use super::Links;
+use super::{Ending, Links};
 use crate::{
     NetSystems, Owner, Owns, Player, Simulation, ViewTime,
     history::note_tick,
@@ -60,7 +60,10 @@ fn step(
 fn take_from_links(world: &mut World, tick: u64, script: &mut Script) {
     let seconds = world.resource::<Time>().delta_secs();
     for link in world.resource_mut::<Links>().by_id.values_mut() {
-        let Some(holder) = link.holder.filter(|_| link.ending.is_none()) else {
+        let Some(holder) = link
+            .holder
+            .filter(|_| matches!(link.ending, None | Some(Ending::Left)))
+        else {
             continue;
         };
         link.inputs

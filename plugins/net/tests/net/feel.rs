@@ -53,6 +53,42 @@ fn no_press_is_lost_or_repeated_and_a_free_walk_needs_no_correction() {
 }
 
 #[test]
+fn presses_and_prediction_hold_on_a_server_so_busy_that_clients_take_turns() {
+    let mut apps = party(&["Ada"], LinkConditions::POOR, plain);
+    let (maker, door) = (
+        playfield_net::Bots::like(apps.server.world()),
+        apps.listener().guest_address(),
+    );
+    let name = |it| format!("b{it}").parse::<PlayerName>().unwrap();
+    let mut bots: Vec<_> = (0..260)
+        .map(|it| maker.in_memory(&door, name(it)))
+        .collect();
+    steer(&mut apps.clients[0]).direction = Vec3::X;
+    for step in 0..4 * SECOND {
+        for bot in &mut bots {
+            bot.receive(Time::<Fixed>::default().timestep());
+            bot.flush();
+        }
+        steer(&mut apps.clients[0]).fire = (step < 100).then_some(Vec3::X);
+        apps.step(1);
+    }
+    assert_eq!(
+        all::<Shots>(&mut apps.server)
+            .iter()
+            .map(|it| it.0)
+            .sum::<u32>(),
+        100
+    );
+    assert_eq!(
+        (
+            all::<Shots>(&mut apps.clients[0]).len(),
+            stats(&apps.clients[0]).rollbacks
+        ),
+        (261, 0)
+    );
+}
+
+#[test]
 fn a_press_counts_once_at_any_frame_rate() {
     for (frames, ticks) in [(4, 1), (1, 4)] {
         let mut apps = party(&["Ada"], LinkConditions::POOR, plain);
@@ -268,7 +304,13 @@ fn a_shot_at_what_the_shooter_saw_hits_within_the_window() {
 fn others_move_smoothly_on_a_synchronised_clock_and_coast_only_so_far() {
     let (mut apps, runner) = shooting_range(LinkConditions::POOR);
     let pace = 8.0 / SECOND as f32;
-    for _ in 0..20 * SECOND {
+    for step in 0..20 * SECOND {
+        // Nor does gaining or losing a component make it jump.
+        match (step % 100, apps.server.world_mut().entity_mut(runner)) {
+            (0, mut runner) => _ = runner.insert(Shots(1)),
+            (50, mut runner) => _ = runner.remove::<Shots>(),
+            _ => {}
+        }
         let before = seen(&apps, runner);
         apps.step(1);
         let clock = apps.clients[0].world().resource::<ServerClock>();
@@ -361,4 +403,31 @@ fn each_attempt_is_judged_once_where_the_player_stood_when_they_made_it() {
         .close("bye");
     apps.step(2);
     assert_eq!(apps.clients[0].world().resource::<Verdicts>().0, expected);
+}
+
+#[test]
+fn an_attempt_made_just_before_leaving_is_still_judged() {
+    fn judge(mut attempts: Attempts<Plant>, players: Query<&Player>, mut seen: ResMut<Verdicts>) {
+        attempts.judge(|player, &plant| {
+            seen.0.push((plant, players.contains(player)));
+            true
+        });
+    }
+    let mut apps = party(&["Ada"], default(), |app| {
+        app.add_action::<Plant>()
+            .init_resource::<Verdicts>()
+            .add_systems(FixedPostUpdate, judge);
+    });
+    let mut client = apps.clients.remove(0);
+    (0..8).for_each(|_| client.update());
+    let attempt = |mut hands: Optimistic<Plant>| _ = hands.attempt(Plant(Vec3::X));
+    client.world_mut().run_system_cached(attempt).unwrap();
+    client.update();
+    drop(client);
+    apps.step(12);
+    assert_eq!(
+        apps.server.world().resource::<Verdicts>().0,
+        [(Plant(Vec3::X), true)]
+    );
+    assert!(names(&mut apps.server).is_empty());
 }

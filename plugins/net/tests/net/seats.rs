@@ -83,6 +83,15 @@ fn a_spectator_watches_a_full_game_and_moves_nothing() {
         refusal(&mut apps, named("Bo")).unwrap(),
         "the server is full"
     );
+    let impostor = Join {
+        spectate: true,
+        ..with_key("Ada", "other")
+    };
+    assert!(
+        refusal(&mut apps, impostor)
+            .unwrap()
+            .contains("belongs to another")
+    );
     let watcher = || Join {
         spectate: true,
         ..named("Bo")
