@@ -86,8 +86,8 @@ fn dress(new: On<Add, Replicated>, who: Who, assets: Res<AssetServer>, mut comma
 }
 
 fn set_stage(assets: Res<AssetServer>, mut commands: Commands) {
-    let eye = Transform::from_xyz(0.0, 14.0, 17.0).looking_at(Vec3::Z, Dir3::Y);
+    let eye = Transform::from_xyz(0.0, 14.0, 17.5).looking_at(Vec3::Z, Dir3::Y);
     let floor = Cylinder::new(10.0, 0.02).mesh().resolution(96);
     commands.spawn((OutdoorCamera, eye));
-    commands.spawn(look(&assets, floor, SLATE_600));
+    commands.spawn(look(&assets, floor, EMERALD_900));
 }

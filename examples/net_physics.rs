@@ -173,7 +173,11 @@ fn set_stage(assets: Res<AssetServer>, mut commands: Commands) {
     let eye = Transform::from_xyz(0.0, 13.0, 19.0).looking_at(Vec3::Z, Dir3::Y);
     commands.spawn((OutdoorCamera, eye));
     for (middle, half) in rink() {
-        let colour = if middle.y < 0.0 { SLATE_600 } else { SLATE_400 };
+        let colour = if middle.y < 0.0 {
+            INDIGO_900
+        } else {
+            SLATE_300
+        };
         commands.spawn((
             look(&assets, Cuboid::from_size(half * 2.0), colour),
             Transform::from_translation(middle),
