@@ -1,4 +1,4 @@
-//! `--capture`: draws the app's cameras into a picture, with no window.
+//! `--capture` and its kin: draws the app's cameras into pictures, with no window.
 
 use std::{
     path::PathBuf,
@@ -23,15 +23,30 @@ use bevy::{
     time::TimeUpdateStrategy,
 };
 
-use crate::script::Script;
+use crate::{
+    core::{
+        screenshot::{opaque, save_png},
+        stations::Stations,
+    },
+    picture_check,
+    script::Script,
+};
 
 /// Loading that takes longer than this has hung.
 const PATIENCE: Duration = Duration::from_secs(300);
 /// Frames without a waiting pipeline after which all have been built.
 const WARM_FRAMES: u32 = 3;
 
+/// What to take pictures of, and what to do with them.
+#[derive(Clone)]
+pub(crate) enum Job {
+    Picture(PathBuf),
+    RecordStations(PathBuf),
+    CheckStations(PathBuf),
+}
+
 pub(crate) struct CapturePlugin {
-    pub path: PathBuf,
+    pub job: Job,
     pub size: UVec2,
     pub frames: u32,
 }
@@ -45,11 +60,14 @@ impl Plugin for CapturePlugin {
         app.insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
             .insert_resource(pipelines.clone())
             .insert_resource(Capture {
-                path: self.path.clone(),
+                job: self.job.clone(),
+                stations_left: Vec::new(),
+                has_failed: false,
                 target,
                 stage: Stage::Loading,
                 frames: self.frames,
             })
+            .add_systems(Startup, list_stations)
             .add_systems(
                 PostUpdate,
                 (advance, redirect_cameras)
@@ -77,7 +95,10 @@ enum Stage {
 
 #[derive(Resource)]
 struct Capture {
-    path: PathBuf,
+    job: Job,
+    /// The open one is the last.
+    stations_left: Vec<&'static str>,
+    has_failed: bool,
     target: Handle<Image>,
     stage: Stage,
     frames: u32,
@@ -145,6 +166,7 @@ fn advance(
     mut time: ResMut<Time<Virtual>>,
     real_time: Res<Time<Real>>,
     mut waited: Local<Duration>,
+    mut is_holding: Local<bool>,
     mut exit: MessageWriter<AppExit>,
     mut commands: Commands,
 ) {
@@ -179,10 +201,18 @@ fn advance(
         Stage::Warming { .. } => Some("shaders"),
         Stage::Running { .. } | Stage::Taken => None,
     };
-    match waiting_for {
-        Some(_) => (time.pause(), *waited += real_time.delta()),
-        None => (time.unpause(), *waited = Duration::ZERO),
-    };
+    *waited = waiting_for.map_or(Duration::ZERO, |_| *waited + real_time.delta());
+    match (waiting_for.is_some(), *is_holding) {
+        (true, _) if !time.is_paused() => {
+            time.pause();
+            *is_holding = true;
+        }
+        (false, true) => {
+            time.unpause();
+            *is_holding = false;
+        }
+        _ => {}
+    }
 
     let fault = match waiting_for {
         _ if pipelines.failed.load(Ordering::Relaxed) => "a shader did not compile".to_owned(),
@@ -193,24 +223,52 @@ fn advance(
     exit.write(AppExit::error());
 }
 
-fn save(captured: On<ScreenshotCaptured>, capture: Res<Capture>, mut exit: MessageWriter<AppExit>) {
-    let write = || -> Result {
-        // Alpha holds no coverage once the frame has been tone mapped.
-        Ok(captured
-            .image
-            .clone()
-            .try_into_dynamic()?
-            .into_rgb8()
-            .save(&capture.path)?)
-    };
-    exit.write(match write() {
-        Ok(()) => {
-            eprintln!("wrote {}", capture.path.display());
-            AppExit::Success
+fn list_stations(
+    mut capture: ResMut<Capture>,
+    stations: Res<Stations>,
+    mut script: ResMut<Script>,
+    mut exit: MessageWriter<AppExit>,
+) {
+    if let Job::Picture(_) = capture.job {
+        return;
+    }
+    capture.stations_left = stations.iter().map(|it| it.name).collect();
+    capture.stations_left.reverse();
+    match capture.stations_left.last() {
+        Some(first) => script.push(format!("station {first}")),
+        None => {
+            eprintln!("error: this app has no stations");
+            exit.write(AppExit::error());
         }
-        Err(error) => {
-            eprintln!("error: cannot write {}: {error}", capture.path.display());
-            AppExit::error()
+    }
+}
+
+fn save(
+    captured: On<ScreenshotCaptured>,
+    mut capture: ResMut<Capture>,
+    mut script: ResMut<Script>,
+    mut exit: MessageWriter<AppExit>,
+) {
+    let station = capture.stations_left.pop().unwrap_or_default();
+    let outcome = opaque(&captured.image).and_then(|picture| match &capture.job {
+        Job::Picture(path) => {
+            save_png(&picture, path).map(|()| format!("wrote {}", path.display()))
         }
+        Job::RecordStations(folder) => picture_check::record(&picture, folder, station),
+        Job::CheckStations(folder) => picture_check::compare(&picture, folder, station),
     });
+    capture.has_failed |= outcome.is_err();
+    eprintln!(
+        "{}",
+        outcome.unwrap_or_else(|error| format!("error: {}", error.0))
+    );
+    match capture.stations_left.last() {
+        Some(next) => {
+            script.push(format!("station {next}"));
+            capture.stage = Stage::Loading;
+        }
+        None => {
+            exit.write(AppExit::from_code(capture.has_failed.into()));
+        }
+    }
 }

@@ -8,7 +8,13 @@ use bevy::{
 };
 use clap::Parser;
 
-use crate::{ClientPlugins, capture::CapturePlugin, script::ScriptPlugin, server::QUIET_NETCODE};
+use crate::{
+    ClientPlugins,
+    capture::{CapturePlugin, Job},
+    core::{PluginAppExt, screenshot::ScreenshotCommandPlugin},
+    script::ScriptPlugin,
+    server::QUIET_NETCODE,
+};
 
 /// Every GPU that Bevy supports can draw a picture this large.
 const MAX_SIDE: u32 = 8192;
@@ -18,10 +24,10 @@ const MAX_SIDE: u32 = 8192;
 #[command(about = None, long_about = None)]
 pub struct Launch {
     /// Opens no window: waits until the scene has loaded, writes this picture and exits
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", group = "offscreen")]
     pub capture: Option<PathBuf>,
     /// Frames of 1/60 s to run once loaded, before the picture is taken
-    #[arg(long, value_name = "N", default_value_t = 8, requires = "capture")]
+    #[arg(long, value_name = "N", default_value_t = 8, requires = "offscreen")]
     pub frames: u32,
     /// The size of the window or the picture
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
@@ -29,6 +35,22 @@ pub struct Launch {
     /// Runs a command once the scene has loaded; may be repeated. Try `--exec help`
     #[arg(long, value_name = "COMMAND")]
     pub exec: Vec<String>,
+    /// Takes commands from `playfield-ctl`, run by this user on this machine
+    #[arg(long)]
+    pub control: bool,
+    /// Opens no window: draws every station, and fails if one differs from its picture in DIR
+    #[arg(long, value_name = "DIR", group = "offscreen")]
+    pub check_stations: Option<PathBuf>,
+    /// Opens no window: draws every station into DIR, for --check-stations to compare with
+    #[arg(long, value_name = "DIR", group = "offscreen")]
+    pub record_stations: Option<PathBuf>,
+}
+
+impl Default for Launch {
+    /// As with no flags.
+    fn default() -> Self {
+        Self::parse_from([""])
+    }
 }
 
 /// Why an app cannot start on this machine.
@@ -51,6 +73,9 @@ pub enum LaunchError {
         /// What is wrong with it.
         cause: &'static str,
     },
+    /// The control endpoint could not be opened, for this reason.
+    #[error("{0}")]
+    NoControl(String),
 }
 
 /// An app with [`ClientPlugins`] that obeys the flags of [`Launch`] on the command line.
@@ -78,11 +103,11 @@ impl Launch {
             ..default()
         };
         let mut app = App::new();
-        match self.capture {
-            Some(path) => app.add_plugins((
+        match self.job() {
+            Some(job) => app.add_plugins((
                 ClientPlugins.windowless().set(log),
                 CapturePlugin {
-                    path,
+                    job,
                     size: self.size,
                     frames: self.frames,
                 },
@@ -96,8 +121,18 @@ impl Launch {
                 ..default()
             })),
         };
-        app.add_plugins(ScriptPlugin(self.exec));
+        if self.control {
+            crate::offer_control(&mut app).map_err(|it| LaunchError::NoControl(it.to_string()))?;
+        }
+        app.require_plugin(ScreenshotCommandPlugin)
+            .add_plugins(ScriptPlugin(self.exec));
         Ok(app)
+    }
+
+    fn job(&self) -> Option<Job> {
+        (self.capture.clone().map(Job::Picture))
+            .or(self.check_stations.clone().map(Job::CheckStations))
+            .or(self.record_stations.clone().map(Job::RecordStations))
     }
 
     /// Finds first what Bevy would panic over, or what would fail only after a long wait.
@@ -115,7 +150,7 @@ impl Launch {
                 let path = path.clone();
                 return Err(LaunchError::BadCapture { path, cause });
             }
-        } else if cfg!(target_os = "linux") {
+        } else if self.job().is_none() && cfg!(target_os = "linux") {
             let is_set = |name| std::env::var_os(name).is_some_and(|it| !it.is_empty());
             if !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
                 .into_iter()

@@ -36,6 +36,8 @@ mod local_server;
 #[cfg(feature = "client")]
 mod multiplayer;
 #[cfg(feature = "client")]
+mod picture_check;
+#[cfg(feature = "client")]
 mod script;
 #[cfg(feature = "server")]
 mod server;
@@ -66,7 +68,7 @@ pub use crate::{
     console::ConsolePlugin,
     local_server::LocalServer,
     net::data_folder,
-    server::{ServerPlugins, TICK_RATE},
+    server::{ServerPlugins, TICK_RATE, offer_control},
 };
 
 /// The names that most users need, from every enabled plugin.

@@ -37,6 +37,10 @@ pub(crate) struct Script {
 }
 
 impl Script {
+    pub fn push(&mut self, line: String) {
+        self.lines.push_back(line);
+    }
+
     /// Whether every command has run and the scene has loaded since.
     pub fn is_done(&self) -> bool {
         self.lines.is_empty() && self.running.is_none() && self.quiet_frames >= QUIET_FRAMES
@@ -97,7 +101,11 @@ fn run_next(world: &mut World) {
         let path = line
             .strip_prefix("set ")
             .and_then(|it| it.split_whitespace().next());
-        let is_setting = path.is_some_and(|path| settings::get(world, path).is_ok());
+        let is_setting = path.is_some_and(|path| {
+            settings::Slot::find(world, path)
+                .and_then(|it| it.read(world))
+                .is_ok()
+        });
         if is_setting || script.quiet_frames >= QUIET_FRAMES {
             let id = world
                 .resource_mut::<CommandQueue>()

@@ -6,7 +6,14 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{ConsolePlugin, core::OneThreadPlugin, prelude::*};
+use crate::{
+    ConsolePlugin,
+    core::{
+        OneThreadPlugin,
+        control::{Control, control_folder},
+    },
+    prelude::*,
+};
 
 /// Fixed steps a second, in clients and servers alike.
 pub const TICK_RATE: f64 = 60.0;
@@ -41,6 +48,13 @@ impl PluginGroup for ServerPlugins {
 /// Runs at most one frame a tick.
 pub(crate) fn paced_runner() -> ScheduleRunnerPlugin {
     ScheduleRunnerPlugin::run_loop(Duration::from_secs_f64(TICK_RATE.recip()))
+}
+
+/// What `--control` does: adds `ControlPlugin`, and fails if it cannot listen.
+pub fn offer_control(app: &mut App) -> std::io::Result<()> {
+    app.insert_resource(Control::open(&control_folder())?)
+        .add_plugins(ControlPlugin);
+    Ok(())
 }
 
 pub(crate) fn tick_rate_plugin(app: &mut App) {

@@ -27,7 +27,7 @@ fn try_draw(size: UVec2, frames: u32, setup: impl FnOnce(&mut App)) -> Option<Rg
         capture: Some(path.clone()),
         frames,
         size,
-        exec: Vec::new(),
+        ..default()
     };
     let mut app = launch.app("").unwrap();
     app.insert_resource(ClearColor(Srgba::from_u8_array_no_alpha(BACKGROUND).into()));

@@ -1,17 +1,22 @@
 //! Plays a game, alone or on a server.
 
-use std::{error::Error, path::PathBuf};
+use std::{
+    error::Error,
+    path::{Path, PathBuf},
+};
 
 use bevy::prelude::*;
-use clap::{Parser, ValueEnum};
-use playfield::{Launch, net::KeyFolder, prelude::*};
+use clap::{Parser, Subcommand, ValueEnum};
+use playfield::{Launch, core::presets::Presets, lab::NoteFolder, net::KeyFolder, prelude::*};
 use playfield_sandbox::{SandboxServerPlugin, SandboxViewPlugin, WorldOptions};
+use playfield_stations::StationsPlugin;
 
 #[derive(Parser)]
 #[command(
     name = "playfield",
     version,
-    about = "Plays a Playfield game, alone or on a server"
+    about = "Plays a Playfield game, alone or on a server",
+    args_conflicts_with_subcommands = true
 )]
 struct Flags {
     /// The game to play
@@ -42,6 +47,23 @@ struct Flags {
     data_dir: Option<PathBuf>,
     #[command(flatten)]
     launch: Launch,
+    #[command(subcommand)]
+    instead: Option<Instead>,
+}
+
+#[derive(Subcommand)]
+enum Instead {
+    /// Opens the Lab's workbench, with a station for each plugin
+    Lab {
+        /// The station to open, by name or number; `--exec station` lists them
+        #[arg(default_value = "1")]
+        station: String,
+        /// Where presets and notes are kept [default: the user's data folder]
+        #[arg(long, value_name = "DIR")]
+        data_dir: Option<PathBuf>,
+        #[command(flatten)]
+        launch: Launch,
+    },
 }
 
 #[derive(ValueEnum, Clone, Copy)]
@@ -57,12 +79,25 @@ fn main() -> AppExit {
 }
 
 fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
+    if let Some(Instead::Lab {
+        station,
+        data_dir,
+        launch,
+    }) = flags.instead
+    {
+        return run_lab(
+            &station,
+            &data_dir.unwrap_or_else(playfield::data_folder),
+            launch,
+        );
+    }
     let mut app = flags.launch.app(&format!("Playfield: {}", flags.name))?;
     let (view, rules) = match flags.game {
         Game::Sandbox => (SandboxViewPlugin, SandboxServerPlugin),
     };
     app.add_plugins(view);
     let data = flags.data_dir.unwrap_or_else(playfield::data_folder);
+    add_lab(&mut app, &data);
     if let Some(address) = flags.connect {
         let join = Join {
             password: flags.password,
@@ -83,4 +118,26 @@ fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
         });
     }
     Ok(app.run())
+}
+
+fn run_lab(station: &str, data: &Path, mut launch: Launch) -> Result<AppExit, Box<dyn Error>> {
+    // A check is of the stations' own pictures.
+    let is_check = launch.check_stations.is_some() || launch.record_stations.is_some();
+    if !is_check {
+        launch.exec.insert(0, format!("station {station}"));
+    }
+    let mut app = launch.app("Playfield Lab")?;
+    let view = if is_check {
+        LabView::Closed
+    } else {
+        LabView::Workbench
+    };
+    add_lab(app.insert_resource(Lab { view, ..default() }), data);
+    Ok(app.add_plugins(StationsPlugin).run())
+}
+
+fn add_lab(app: &mut App, data: &Path) {
+    app.insert_resource(NoteFolder(data.join("notes")))
+        .add_plugins(LabPlugin);
+    app.world_mut().resource_mut::<Presets>().folder = data.join("presets");
 }

@@ -7,6 +7,7 @@ use std::{error::Error, path::PathBuf};
 use bevy::prelude::*;
 use clap::{Parser, Subcommand, ValueEnum};
 use playfield::{
+    core::presets::Presets,
     net::{Certificate, KeyFolder, Password},
     prelude::*,
 };
@@ -46,6 +47,9 @@ struct Flags {
     /// Where worlds and keys are kept [default: the user's data folder]
     #[arg(long, value_name = "DIR", global = true)]
     data_dir: Option<PathBuf>,
+    /// Takes commands from `playfield-ctl`, run by this user on this machine
+    #[arg(long)]
+    control: bool,
     #[command(subcommand)]
     instead: Option<Instead>,
 }
@@ -99,6 +103,10 @@ fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
         "the certificate's fingerprint is {}",
         app.world().resource::<Certificate>().fingerprint()
     );
+    app.world_mut().resource_mut::<Presets>().folder = data.join("presets");
+    if flags.control {
+        playfield::offer_control(&mut app)?;
+    }
     info!("hosting the world in {}", folder.display());
     println!("listening on {address}");
     Ok(app.run())

@@ -139,9 +139,11 @@ pub(crate) const MODULES: [Module; 14] = [
 impl Module {
     /// Whether the scene has it, and if so, whether it has a switch and how that stands.
     fn state(&self, world: &mut World) -> Option<Option<bool>> {
-        let values = settings::values(world, &scene::path(self.group));
-        let switch = values.iter().find(|(it, _)| it.path.ends_with(".enabled"));
-        (!values.is_empty()).then(|| switch.and_then(|(_, it)| it.downcast_ref().copied()))
+        let group = scene::path(self.group);
+        settings::Holder::find(world, &group).ok()?;
+        let switch =
+            settings::Slot::find(world, &format!("{group}.enabled")).and_then(|it| it.read(world));
+        Some(switch.ok().and_then(|it| it.try_downcast_ref().copied()))
     }
 
     pub fn is_on(&self, world: &mut World) -> bool {

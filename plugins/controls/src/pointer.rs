@@ -4,12 +4,16 @@ use bevy::{
 };
 use leafwing_input_manager::plugin::InputManagerSystem;
 
-use crate::FirstPerson;
+use crate::{ControlsSystems, FirstPerson, InputOwners};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<PointerCaptured>().add_systems(
         PreUpdate,
-        (capture, apply).chain().after(InputManagerSystem::Update),
+        (capture, apply)
+            .chain()
+            .after(InputManagerSystem::Update)
+            .after(ControlsSystems::Withhold)
+            .run_if(|owners: Res<InputOwners>| !owners.is_claimed()),
     );
 }
 

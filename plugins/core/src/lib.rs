@@ -22,32 +22,54 @@
 
 mod ambience;
 mod anchor;
+pub mod clock;
 pub mod commands;
+#[cfg(feature = "control")]
+pub mod control;
+pub mod files;
+#[cfg(any(feature = "control", feature = "remote"))]
+mod json;
+mod library;
+mod lookup;
+mod names;
 mod obstacles;
 mod one_thread;
 pub mod oscillators;
+pub mod presets;
 mod random;
+#[cfg(feature = "remote")]
+mod remote;
 pub mod ron_file;
+#[cfg(feature = "screenshot")]
+pub mod screenshot;
 pub mod settings;
+pub mod stations;
 
-use bevy::prelude::*;
+use bevy::{ecs::component::Mutable, prelude::*};
 
 pub use ambience::Ambience;
 pub use anchor::AnchorPosition;
+pub use library::{Library, LibraryAppExt, LibraryItem};
+pub use lookup::{ColourRamp, LOOKUP_ENTRIES, Lookup, NumberCurve};
+use names::{most_like, pick, suggest};
 pub use obstacles::{ObstacleAnchor, ObstacleTile, Obstacles, ObstaclesChanged};
 pub use one_thread::OneThreadPlugin;
 pub use random::Rng;
 
 /// The names that most users of this crate need.
 pub mod prelude {
+    #[cfg(feature = "control")]
+    pub use crate::control::ControlPlugin;
     pub use crate::{
-        Ambience, CorePlugin, CoreSystems, ObstacleAnchor, Obstacles, ObstaclesChanged,
-        PluginAppExt, Rng, StillLoading, Tick,
+        Ambience, ColourRamp, CorePlugin, CoreSystems, LibraryAppExt, LibraryItem, NumberCurve,
+        ObstacleAnchor, Obstacles, ObstaclesChanged, PluginAppExt, Rng, StillLoading, Tick,
         commands::{
             Call, Caller, CommandAnswered, CommandAppExt, CommandQueue, CommandResult, CommandSpec,
             Reply,
         },
+        presets::{PresetAppExt, PresetPlugin},
         settings::{Limits, SettingsAppExt, Unit},
+        stations::{Station, StationAppExt, StationPart, in_station},
     };
 }
 
@@ -66,10 +88,29 @@ impl Plugin for CorePlugin {
             .add_message::<StillLoading>()
             .add_plugins((commands::plugin, settings::plugin))
             .add_settings::<Ambience>("ambience")
-            .add_plugins(oscillators::plugin)
+            .add_plugins((
+                oscillators::plugin,
+                presets::plugin,
+                stations::plugin,
+                library::plugin,
+                clock::plugin,
+            ))
             .add_systems(FixedFirst, |mut tick: ResMut<Tick>| tick.0 += 1)
             .add_systems(Last, obstacles::announce_changes);
     }
+
+    #[cfg(feature = "remote")]
+    fn finish(&self, app: &mut App) {
+        remote::add_methods(app.world_mut());
+    }
+}
+
+/// One of [`CorePlugin`]'s resources, for which the plugin is added if need be.
+fn core_resource<R: Resource<Mutability = Mutable>>(app: &mut App) -> Mut<'_, R> {
+    if !app.world().contains_resource::<R>() {
+        app.require_plugin(CorePlugin);
+    }
+    app.world_mut().resource_mut()
 }
 
 /// Where the work of [`CorePlugin`] runs.

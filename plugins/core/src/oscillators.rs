@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     prelude::*,
-    settings::{self, SettingError},
+    settings::{self, Offer, SettingError, Slot},
 };
 
 pub(crate) fn plugin(app: &mut App) {
@@ -22,6 +22,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Oscillators>()
         .add_message::<Oscillated>()
         .add_settings::<OscillatorClock>("oscillators")
+        .keep_out_of_presets("oscillators")
         .add_command(start, start_command)
         .add_command(stop, stop_command)
         .add_systems(
@@ -124,11 +125,9 @@ impl Oscillators {
 
     /// Stops the one on `path` and those under it, and returns how many. `""` stops all.
     pub fn stop(&mut self, path: &str) -> usize {
-        let is_under = |own: &String| {
-            own.strip_prefix(path)
-                .is_some_and(|rest| path.is_empty() || rest.is_empty() || rest.starts_with('.'))
-        };
-        self.0.extract_if(.., |own, _| is_under(own)).count()
+        self.0
+            .extract_if(.., |own, _| settings::is_under(own, path))
+            .count()
     }
 }
 
@@ -164,6 +163,7 @@ impl Oscillator {
 pub fn start(world: &mut World, path: &str, oscillator: Oscillator) -> Result<(), OscillatorError> {
     let setting = settings::get(world, path)?;
     oscillator.check(&setting)?;
+    Slot::find(world, path)?.holder(world)?.permit(world)?;
     let Oscillator {
         least,
         most,
@@ -175,7 +175,7 @@ pub fn start(world: &mut World, path: &str, oscillator: Oscillator) -> Result<()
     let height =
         ((setting.number().unwrap_or(least) - least) / (most - least) * 2.0 - 1.0).clamp(-1.0, 1.0);
     let angle = height.abs().powf(exponent.recip()).copysign(height).asin();
-    let mut by_path = path.bytes().fold(Rng::new(0), |rng, byte| rng.fork(byte));
+    let mut by_path = Rng::new(0).fork_by_name(path);
     let speed = TAU
         * hertz
         * if jitter {
@@ -218,14 +218,19 @@ fn swing(world: &mut World) {
                     oscillator.least + (oscillator.most - oscillator.least) * (height + 1.0) / 2.0;
                 let value = if *is_whole { value.round() } else { value };
                 oscillator.rising = cosine >= 0.0;
-                let written = settings::set(world, path, &value.to_string());
+                let change =
+                    Slot::find(world, path).and_then(|it| it.check(world, Offer::Number(value)));
+                let written = change.and_then(|it| it.make(world));
                 if written.is_ok() {
                     world.write_message(Oscillated {
                         path: path.clone(),
                         value,
                     });
                 }
-                !matches!(written, Err(SettingError::Unknown(_)))
+                !matches!(
+                    written,
+                    Err(SettingError::Unknown { .. } | SettingError::Refused(_))
+                )
             },
         );
     });

@@ -20,6 +20,12 @@ impl Rng {
         Self(Self(self.clone().next_u64() ^ key.into() as u64).next_u64())
     }
 
+    /// Like [`fork`](Self::fork), for a name.
+    #[must_use]
+    pub fn fork_by_name(&self, name: &str) -> Self {
+        name.bytes().fold(self.clone(), |rng, byte| rng.fork(byte))
+    }
+
     /// The next 64 bits.
     #[inline]
     pub fn next_u64(&mut self) -> u64 {

@@ -3,7 +3,7 @@
 use std::{
     fmt::{self, Display},
     fs::File,
-    io::{Read, Write},
+    io::Read,
     path::Path,
 };
 
@@ -76,17 +76,14 @@ impl RonFile {
 
     /// Parses the text. Optional values need no `Some(…)` round them.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, RonError> {
-        ron::Options::default()
-            .with_default_extension(Extensions::IMPLICIT_SOME)
-            .from_str(&self.text)
-            .map_err(|error| RonError {
-                file: self.name.clone(),
-                line: Some(error.span.end.line),
-                cause: match self.text.trim() {
-                    "" => "it is empty".into(),
-                    _ => error.code.to_string(),
-                },
-            })
+        options().from_str(&self.text).map_err(|error| RonError {
+            file: self.name.clone(),
+            line: Some(error.span.end.line),
+            cause: match self.text.trim() {
+                "" => "it is empty".into(),
+                _ => error.code.to_string(),
+            },
+        })
     }
 
     /// An error for a mistake found after parsing, placed on the last line that holds all of
@@ -104,19 +101,14 @@ impl RonFile {
     }
 }
 
+pub(crate) fn options() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+}
+
 /// Writes a file whole or not at all. It refuses text that [`RonFile::read`] would.
 pub fn write(path: &Path, text: &str) -> Result<(), RonError> {
     check_length(path, text.len())?;
-    let partial = path.with_added_extension("partial");
-    let written = File::create(&partial).and_then(|mut file| {
-        file.write_all(text.as_bytes())?;
-        file.sync_all()?;
-        std::fs::rename(&partial, path)
-    });
-    written.map_err(|error| {
-        std::fs::remove_file(&partial).ok();
-        RonError::in_file(path, error)
-    })
+    crate::files::replace(path, text.as_bytes()).map_err(|error| RonError::in_file(path, error))
 }
 
 fn check_length(path: &Path, length: usize) -> Result<(), RonError> {

@@ -1,11 +1,14 @@
-//! The small parts that the Lab's panels are made of.
+//! Widgets in the Lab's look, for a game's own panels.
 
 use bevy_egui::egui::{
     self, Align, Color32, Layout, Rect, Response, RichText, Sense, Ui, WidgetInfo, WidgetType,
     collapsing_header::CollapsingState, pos2, vec2,
 };
 
-use crate::theme::{self, ROW};
+use crate::{
+    parts,
+    theme::{self, ROW},
+};
 
 /// The part of a row that its label takes.
 const LABEL_PART: f32 = 0.38;
@@ -36,7 +39,19 @@ pub fn row<R>(
 
 /// A switch, which screen readers call `name`.
 pub fn switch(ui: &mut Ui, is_on: &mut bool, name: &str) -> Response {
-    let (space, mut response) = ui.allocate_exact_size(vec2(30.0, ROW), Sense::click());
+    let (id, space) = ui.allocate_space(vec2(30.0, ROW));
+    switch_at(ui, space, id, is_on, name)
+}
+
+pub(crate) fn switch_at(
+    ui: &Ui,
+    mut space: Rect,
+    id: egui::Id,
+    is_on: &mut bool,
+    name: &str,
+) -> Response {
+    space.set_width(30.0);
+    let mut response = ui.interact(space, id, Sense::click());
     if response.clicked() {
         *is_on = !*is_on;
         response.mark_changed();
@@ -64,22 +79,44 @@ pub fn switch(ui: &mut Ui, is_on: &mut bool, name: &str) -> Response {
 
 /// Buttons of equal width in a row, of which one may be lit. Returns the one that was clicked.
 pub fn segments(ui: &mut Ui, names: &[&str], lit: Option<usize>) -> Option<usize> {
-    let width = (ui.available_width() + 2.0) / names.len() as f32 - 2.0;
-    let buttons = |ui: &mut Ui| {
-        (
-            ui.spacing_mut().item_spacing.x,
-            ui.spacing_mut().button_padding.x,
-        ) = (2.0, 2.0);
-        let mut clicked = None;
-        for (at, name) in names.iter().enumerate() {
-            let button = egui::Button::new(*name)
-                .selected(lit == Some(at))
-                .truncate();
-            clicked = clicked.or(ui.add_sized([width, ROW], button).clicked().then_some(at));
-        }
-        clicked
-    };
-    ui.horizontal(buttons).inner
+    let (id, space) = ui.allocate_space(vec2(ui.available_width(), ROW));
+    segments_at(ui, space, id, names, lit)
+}
+
+pub(crate) fn segments_at(
+    ui: &Ui,
+    space: Rect,
+    id: egui::Id,
+    names: &[&str],
+    lit: Option<usize>,
+) -> Option<usize> {
+    let mut clicked = None;
+    for (at, (name, cell)) in names
+        .iter()
+        .zip(parts::columns(space, names.len()))
+        .enumerate()
+    {
+        let (response, is_lit) = (
+            ui.interact(cell, id.with(at), Sense::click()),
+            lit == Some(at),
+        );
+        response.widget_info(|| WidgetInfo::selected(WidgetType::Button, true, is_lit, name));
+        let fill = if is_lit {
+            theme::ACCENT_FILL
+        } else {
+            parts::fill(&response)
+        };
+        ui.painter().rect_filled(cell, theme::ROUNDING, fill);
+        parts::text(
+            ui,
+            cell.shrink2(vec2(2.0, 0.0)),
+            Align::Center,
+            *name,
+            theme::TEXT,
+        );
+        clicked = clicked.or(response.clicked().then_some(at));
+    }
+    clicked
 }
 
 /// A titled group that folds. With `is_on` it has a switch, and opens as that is turned on.
@@ -118,7 +155,7 @@ pub fn card(
             } else {
                 Color32::WHITE
             };
-            let font = egui::FontId::proportional(14.0);
+            let font = egui::FontId::proportional(13.5);
             ui.painter().text(
                 bar.left_center() + vec2(15.0, 0.0),
                 egui::Align2::LEFT_CENTER,

@@ -62,6 +62,7 @@ mod settings;
 mod smoothing;
 mod stats;
 pub mod testing;
+mod tuning;
 
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 use bevy_renet::{RenetClientPlugin, RenetServerPlugin};
@@ -94,6 +95,10 @@ pub use server::{
 pub use settings::{NetClientSettings, NetServerSettings};
 pub use smoothing::Smoothed;
 pub use stats::{LinkStats, NetStats};
+pub use tuning::{
+    ServerSetting,
+    client::{ServerTuning, TuningRefused},
+};
 
 /// The names that most users of this crate need.
 pub mod prelude {

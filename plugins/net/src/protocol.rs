@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bevy::prelude::*;
+use bevy::{prelude::*, reflect::Typed};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
@@ -62,11 +62,20 @@ pub trait NetAppExt {
         name: &'static str,
     ) -> &mut Self;
 
+    /// Makes the server the owner of the resource `R`, which `add_settings` has registered. Clients
+    /// get its values, an operator's changes go to the server, and anyone else's are refused. Only
+    /// the server needs this.
+    fn share_settings<R: Resource + Typed>(&mut self) -> &mut Self;
+
     /// Refuses clients whose `content` under this `name` differs from the server's.
     fn require_same(&mut self, name: &str, content: &[u8]) -> &mut Self;
 }
 
 impl NetAppExt for App {
+    fn share_settings<R: Resource + Typed>(&mut self) -> &mut Self {
+        crate::tuning::server::share::<R>(self)
+    }
+
     fn add_client_message<T: NetMessage>(&mut self) -> &mut Self {
         Protocol::of(self)
             .to_server

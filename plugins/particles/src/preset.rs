@@ -165,7 +165,7 @@ impl ParticlePreset {
         let sheet = settings::check_sheet(world, system, &self.settings)?;
         let mut swings = Vec::new();
         for (path, oscillator) in &self.oscillators {
-            let unknown = || SettingError::Unknown(path.clone());
+            let unknown = || SettingError::unknown(path);
             oscillator.check(sheet.setting(path).ok_or_else(unknown)?)?;
             let group = self
                 .settings

@@ -22,7 +22,7 @@ pub struct PlaygroundViewPlugin;
 
 impl Plugin for PlaygroundViewPlugin {
     fn build(&self, app: &mut App) {
-        app.require_plugin(LabPlugin)
+        app.require_plugin(LabThemePlugin)
             .add_settings::<Layout>("playground.layout")
             .init_resource::<Notice>()
             .init_resource::<keys::Keyboard>()

@@ -24,6 +24,7 @@ impl Plugin for SandboxServerPlugin {
             .add_plugins((protocol::plugin, arrival::plugin))
             // Until they have a place, nobody sees anybody.
             .register_required_components_with::<Connection, Bubble>(|| Bubble::new(0.0))
+            .share_settings::<Ambience>()
             .add_command(spec, teleport)
             .add_systems(
                 FixedUpdate,

@@ -16,7 +16,7 @@ pub enum ArgumentKind {
 pub struct Words<'a>(&'a str);
 
 impl<'a> Words<'a> {
-    pub(super) fn new(line: &'a str) -> Self {
+    pub(crate) fn new(line: &'a str) -> Self {
         Self(line.trim_start_matches('\u{feff}').trim())
     }
 

@@ -20,16 +20,21 @@ use std::{collections::BTreeMap, fmt::Display, sync::Arc};
 use bevy::prelude::*;
 
 pub use arguments::{Argument, ArgumentKind, Arguments, Rest, Words};
-pub use queue::{CallId, Caller, CommandAnswered, CommandQueue};
+pub(crate) use queue::run_or_queue;
+pub use queue::{CallId, Caller, CommandAnswered, CommandQueue, ToolId};
 
-use crate::{CorePlugin, CoreSystems, PluginAppExt};
+use crate::CoreSystems;
 
 pub(crate) fn plugin(app: &mut App) {
     let help_spec = CommandSpec::new("help [COMMAND]", "Lists the commands, or explains one");
+    let has_lines = |queue: Res<CommandQueue>| queue.waiting() > 0;
     app.init_resource::<CommandQueue>()
         .add_message::<CommandAnswered>()
         .add_command(help_spec.for_anyone(), help)
-        .add_systems(PreUpdate, queue::run.in_set(CoreSystems::Commands));
+        .add_systems(
+            PreUpdate,
+            queue::run.run_if(has_lines).in_set(CoreSystems::Commands),
+        );
 }
 
 /// Who may run a command.
@@ -37,8 +42,10 @@ pub(crate) fn plugin(app: &mut App) {
 pub enum Permission {
     /// Any player.
     Anyone,
-    /// The console, and players trusted like it.
+    /// Players who are trusted to run the game.
     Operator,
+    /// Whoever runs the process, and so may have it read and write files.
+    Owner,
 }
 
 /// A command's name, arguments, help and permission.
@@ -67,6 +74,15 @@ impl CommandSpec {
     pub fn for_anyone(self) -> Self {
         Self {
             permission: Permission::Anyone,
+            ..self
+        }
+    }
+
+    /// Keeps the command from operators elsewhere, as one that takes a file's name must be.
+    #[must_use]
+    pub fn for_owner(self) -> Self {
+        Self {
+            permission: Permission::Owner,
             ..self
         }
     }
@@ -114,6 +130,14 @@ impl<E: Display> From<E> for CommandError {
     }
 }
 
+/// `text` as one word of a command line.
+pub fn quoted(text: &str) -> String {
+    match text.is_empty() || text.contains(char::is_whitespace) {
+        true => format!("\"{text}\""),
+        false => text.into(),
+    }
+}
+
 /// What a handler returns.
 pub type CommandResult = Result<Reply, CommandError>;
 
@@ -147,7 +171,14 @@ impl CommandRegistry {
 
     fn find(&self, name: &str) -> Result<&Registered, CommandError> {
         let found = self.commands.get(name.to_lowercase().as_str());
-        found.ok_or_else(|| format!("unknown command `{name}`; `help` lists them").into())
+        found.ok_or_else(|| {
+            let nearest = crate::most_like(name, self.commands.keys().map(|&it| (it, it)));
+            format!(
+                "unknown command `{name}`; {}",
+                crate::suggest(nearest, "help")
+            )
+            .into()
+        })
     }
 }
 
@@ -170,9 +201,6 @@ impl CommandAppExt for App {
         spec: CommandSpec,
         handler: impl IntoSystem<In<Call<A>>, CommandResult, M> + 'static,
     ) -> &mut Self {
-        if !self.world().contains_resource::<CommandRegistry>() {
-            self.require_plugin(CorePlugin);
-        }
         let (name, usage, kinds) = (spec.name(), spec.usage, A::kinds());
         assert_eq!(
             usage.split(' ').count() - 1,
@@ -194,7 +222,7 @@ impl CommandAppExt for App {
             kinds,
             handler,
         };
-        let mut registry = self.world_mut().resource_mut::<CommandRegistry>();
+        let mut registry = crate::core_resource::<CommandRegistry>(self);
         let taken = registry.commands.insert(name, command).is_some();
         assert!(!taken, "the command `{name}` is registered twice");
         self

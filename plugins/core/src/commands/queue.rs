@@ -1,4 +1,7 @@
-use std::collections::VecDeque;
+use std::{
+    collections::VecDeque,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
@@ -11,14 +14,26 @@ pub enum Caller {
     Console,
     /// A player, with what they are trusted to do.
     Player(Entity, Permission),
+    /// A front end that shows its own answers, such as the Lab.
+    Tool(ToolId, Permission),
 }
 
+/// Tells one front end's lines from another's, so that neither waits for the other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ToolId(u64);
+
 impl Caller {
+    /// A new [`Caller::Tool`].
+    pub fn tool(permission: Permission) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self::Tool(ToolId(NEXT.fetch_add(1, Ordering::Relaxed)), permission)
+    }
+
     /// What the caller is trusted to do.
     pub fn permission(self) -> Permission {
         match self {
-            Self::Console => Permission::Operator,
-            Self::Player(_, permission) => permission,
+            Self::Console => Permission::Owner,
+            Self::Player(_, permission) | Self::Tool(_, permission) => permission,
         }
     }
 }
@@ -96,6 +111,26 @@ pub(super) fn run(world: &mut World) {
     queue.lines = lines;
 }
 
+/// Runs `line` now, and returns its answer. One that needs longer goes on in the queue unheard.
+pub(crate) fn run_or_queue(
+    world: &mut World,
+    caller: Caller,
+    line: &str,
+) -> Result<Option<String>, CommandError> {
+    let mut queue = world.resource_mut::<CommandQueue>();
+    queue.last_id.0 += 1;
+    let queued = Queued {
+        id: queue.last_id,
+        caller: Caller::tool(caller.permission()),
+        line: line.into(),
+    };
+    if let Reply::Done(answer) = call(world, &queued)? {
+        return Ok(Some(answer));
+    }
+    world.resource_mut::<CommandQueue>().lines.push_back(queued);
+    Ok(None)
+}
+
 fn call(world: &mut World, queued: &Queued) -> CommandResult {
     let limit = CommandQueue::MAX_LINE_BYTES;
     if queued.line.len() > limit {
@@ -113,7 +148,11 @@ fn call(world: &mut World, queued: &Queued) -> CommandResult {
         (found, _) => found?,
     };
     if command.spec.permission > queued.caller.permission() {
-        return Err(format!("only operators may use `{name}`").into());
+        let who = match command.spec.permission {
+            Permission::Owner => "whoever runs this app",
+            _ => "operators",
+        };
+        return Err(format!("only {who} may use `{name}`").into());
     }
     let handler = command.handler.clone();
     handler(world, queued.id, queued.caller, words)

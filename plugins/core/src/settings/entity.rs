@@ -1,10 +1,13 @@
 //! All the settings of one entity at once, as a file holds them.
 
-use std::{any::TypeId, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
-use super::{Group, Setting, SettingError, SettingsRegistry, fields};
+use super::{
+    Field, Group, Offer, Setting, SettingError, SettingsRegistry, join, replace_part, to_ron,
+    value::Demand,
+};
 
 /// The RON of each field, by the name of its group and then its own.
 pub type Sheet = BTreeMap<String, BTreeMap<String, String>>;
@@ -12,24 +15,13 @@ pub type Sheet = BTreeMap<String, BTreeMap<String, String>>;
 /// The settings of `entity`, from each group whose component it has.
 pub fn read_sheet(world: &World, entity: Entity) -> Sheet {
     let types = world.resource::<AppTypeRegistry>().read();
-    let groups = world.resource::<SettingsRegistry>().0.iter();
-    let groups = groups.filter(|(_, group)| {
-        world
-            .get_entity(entity)
-            .is_ok_and(|it| it.contains_type_id(group.type_id))
-    });
-    let in_ron = |Setting {
-                      path,
-                      value,
-                      type_id,
-                      ..
-                  }| match type_id == TypeId::of::<String>() {
-        true => (path, ron::to_string(&value).unwrap_or_default()),
-        false => (path, value),
-    };
-    let sheet = groups.map(|(&name, group)| {
-        let settings = fields::describe("", (group.read)(world, entity), &types);
-        (name.to_owned(), settings.into_iter().map(in_ron).collect())
+    let groups = world.resource::<SettingsRegistry>().groups.iter();
+    let sheet = groups.filter_map(|(&name, group)| {
+        let whole = world.get_reflect(entity, group.info.type_id()).ok()?;
+        let fields = Field::all(group.info, &types).into_iter();
+        let texts =
+            fields.filter_map(|it| Some((it.name.clone(), to_ron(it.read(whole)?, &types)?)));
+        Some((name.to_owned(), texts.collect()))
     });
     sheet.collect()
 }
@@ -40,11 +32,11 @@ struct Checked {
     /// The component to insert first, if the entity lacks it.
     blank: Option<Box<dyn Reflect>>,
     settings: Vec<Setting>,
-    values: Vec<(String, Box<dyn Reflect>)>,
+    values: Vec<(Vec<usize>, Box<dyn Reflect>)>,
 }
 
 /// A [`Sheet`] that an entity is known to accept.
-pub struct CheckedSheet(Entity, BTreeMap<String, Checked>);
+pub struct CheckedSheet(Entity, Vec<Checked>);
 
 /// Checks every value of `sheet` for `entity`. A group that it lacks must have `#[reflect(Default)]`.
 pub fn check_sheet(
@@ -52,62 +44,70 @@ pub fn check_sheet(
     entity: Entity,
     sheet: &Sheet,
 ) -> Result<CheckedSheet, SettingError> {
+    let groups = sheet
+        .iter()
+        .map(|(name, texts)| check_group(world, entity, name, texts));
+    Ok(CheckedSheet(entity, groups.collect::<Result<_, _>>()?))
+}
+
+fn check_group(
+    world: &World,
+    entity: Entity,
+    name: &str,
+    texts: &BTreeMap<String, String>,
+) -> Result<Checked, SettingError> {
     let types = world.resource::<AppTypeRegistry>().read();
-    let groups = sheet.iter().map(|(name, texts)| {
-        let unknown = || SettingError::Unknown(name.clone());
-        let group = *world
-            .resource::<SettingsRegistry>()
-            .0
-            .get(name.as_str())
-            .filter(|it| !it.is_resource)
-            .ok_or_else(unknown)?;
-        let blank = match world
-            .get_entity(entity)
-            .map_err(|_| unknown())?
-            .contains_type_id(group.type_id)
-        {
-            true => None,
-            false => Some(
-                types
-                    .get_type_data::<ReflectDefault>(group.type_id)
-                    .ok_or_else(unknown)?
-                    .default(),
-            ),
+    let unknown = || SettingError::unknown(name);
+    let group = world.resource::<SettingsRegistry>().groups.get(name);
+    let group = *group
+        .filter(|it| !it.is_resource && world.get_entity(entity).is_ok())
+        .ok_or_else(unknown)?;
+    let kind = group.info.type_id();
+    let own = world.get_reflect(entity, kind).ok();
+    let blank = types
+        .get_type_data::<ReflectDefault>(kind)
+        .filter(|_| own.is_none())
+        .map(|it| it.default());
+    let whole = own.or(blank.as_deref()).ok_or_else(unknown)?;
+
+    let fields = Field::all(group.info, &types);
+    let settings = fields
+        .iter()
+        .filter_map(|it| Setting::new(join(name, &it.name), it.about, it.read(whole)?, &types));
+    let values = texts.iter().map(|(field, text)| {
+        let path = &join(name, field);
+        let field = fields
+            .iter()
+            .find(|it| it.name == *field)
+            .ok_or_else(|| SettingError::unknown(path))?;
+        let demand = Demand {
+            path,
+            about: field.about,
+            kind: field.info.type_id(),
+            present: None,
         };
-        let present = blank
-            .as_ref()
-            .map_or_else(|| (group.read)(world, entity), |it| it.as_partial_reflect());
-        let settings = fields::describe(&format!("{name}."), present, &types);
-        let values = texts.iter().map(|(field, text)| {
-            let path = format!("{name}.{field}");
-            let setting = settings
-                .iter()
-                .find(|it| it.path == path)
-                .ok_or(SettingError::Unknown(path))?;
-            Ok((field.clone(), setting.parse_ron(text, &types)?))
-        });
-        let values = values.collect::<Result<_, SettingError>>()?;
         Ok((
-            name.clone(),
-            Checked {
-                group,
-                blank,
-                settings,
-                values,
-            },
+            field.route.clone(),
+            demand.accept(Offer::Ron(text), &types)?,
         ))
     });
-    Ok(CheckedSheet(
-        entity,
-        groups.collect::<Result<_, SettingError>>()?,
-    ))
+    let (settings, values) = (
+        settings.collect(),
+        values.collect::<Result<_, SettingError>>()?,
+    );
+    Ok(Checked {
+        group,
+        blank,
+        settings,
+        values,
+    })
 }
 
 impl CheckedSheet {
     /// The setting at `GROUP.FIELD`, as it is before the sheet is written.
     pub fn setting(&self, path: &str) -> Option<&Setting> {
         self.1
-            .values()
+            .iter()
             .flat_map(|it| &it.settings)
             .find(|it| it.path == path)
     }
@@ -119,13 +119,15 @@ impl CheckedSheet {
             blank,
             values,
             ..
-        } in self.1.into_values()
+        } in self.1
         {
             if let Some(blank) = blank {
                 (group.insert)(world.entity_mut(self.0), blank);
             }
-            for (field, value) in values {
-                super::write_field((group.write)(world, self.0), &field, value);
+            for (route, value) in values {
+                if let Ok(mut whole) = world.get_reflect_mut(self.0, group.info.type_id()) {
+                    replace_part(whole.as_partial_reflect_mut(), &route, value);
+                }
             }
         }
     }

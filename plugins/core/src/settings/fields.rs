@@ -1,20 +1,27 @@
+//! How a type divides into settings.
+
 use std::{any::TypeId, fmt};
 
 use bevy::{
     prelude::*,
-    reflect::{
-        ReflectRef, ReflectSerialize, TypeInfo, TypeRegistry,
-        serde::{TypedReflectDeserializer, TypedReflectSerializer},
-    },
+    reflect::{ReflectSerialize, TypeInfo, TypeRegistry},
 };
 
-use super::SettingError;
+use super::{About, Number, parts, value};
 
 /// The least and greatest value of a field, or of each number in it: `#[reflect(@Limits(0.0, 1.0))]`.
 #[derive(Reflect, Debug, Clone, Copy, PartialEq)]
 pub struct Limits(pub f64, pub f64);
 
-const FINITE: Limits = Limits(f64::MIN, f64::MAX);
+impl Limits {
+    /// Any finite number.
+    pub const FINITE: Self = Self(f64::MIN, f64::MAX);
+
+    /// Whether the range is one to slide along. A very wide one only guards against nonsense.
+    pub fn is_scale(self) -> bool {
+        self.0 < self.1 && self.1 - self.0 <= 400.0
+    }
+}
 
 impl fmt::Display for Limits {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -26,7 +33,118 @@ impl fmt::Display for Limits {
 #[derive(Reflect, Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Unit(pub &'static str);
 
-/// One field of a registered group, as it stood when asked for.
+/// Type data that makes a struct one setting, instead of one for each of its fields.
+#[derive(Debug, Clone, Copy)]
+pub struct OneSetting;
+
+/// Where one setting lies in its type. Nested structs are opened, except those with a written form
+/// of their own, such as vectors.
+#[derive(Debug, Clone)]
+pub struct Field {
+    /// The end of its path. It is empty where the whole value is one setting, as an enum is.
+    pub name: String,
+    /// Its doc comment, unit and range.
+    pub about: About,
+    pub(super) info: &'static TypeInfo,
+    pub(super) route: Vec<usize>,
+}
+
+impl Field {
+    /// The settings of the type `info`.
+    pub fn all(info: &'static TypeInfo, types: &TypeRegistry) -> Vec<Self> {
+        let (mut found, mut waiting) = (Vec::new(), vec![Self::whole(info)]);
+        while let Some(field) = waiting.pop() {
+            if field.opens(types) {
+                let inner: Vec<_> = (0..).map_while(|index| field.inner(index)).collect();
+                waiting.extend(inner.into_iter().rev());
+            } else {
+                found.push(field);
+            }
+        }
+        found
+    }
+
+    /// The setting that `path` starts with, and the rest of `path`.
+    pub(super) fn find<'a>(
+        info: &'static TypeInfo,
+        mut path: &'a str,
+        types: &TypeRegistry,
+    ) -> Option<(Self, &'a str)> {
+        let mut field = Self::whole(info);
+        while !path.is_empty() && field.opens(types) {
+            let (name, rest) = path.split_once('.').unwrap_or((path, ""));
+            let index = match field.info {
+                TypeInfo::Struct(it) => it.index_of(name)?,
+                _ => name.parse().ok()?,
+            };
+            (field, path) = (field.inner(index)?, rest);
+        }
+        Some((field, path))
+    }
+
+    /// Its value in `whole`.
+    pub fn read<'a>(&self, whole: &'a dyn Reflect) -> Option<&'a dyn PartialReflect> {
+        parts::reach(whole.as_partial_reflect(), &self.route)
+    }
+
+    fn whole(info: &'static TypeInfo) -> Self {
+        Self {
+            name: String::new(),
+            about: default(),
+            info,
+            route: Vec::new(),
+        }
+    }
+
+    pub(super) fn opens(&self, types: &TypeRegistry) -> bool {
+        let kind = self.info.type_id();
+        // A name holds its own hash.
+        if kind == TypeId::of::<Name>() || types.get_type_data::<OneSetting>(kind).is_some() {
+            return false;
+        }
+        match self.info {
+            TypeInfo::Struct(_) | TypeInfo::TupleStruct(_) if self.route.is_empty() => true,
+            TypeInfo::Struct(_) => types.get_type_data::<ReflectSerialize>(kind).is_none(),
+            _ => false,
+        }
+    }
+
+    fn inner(&self, index: usize) -> Option<Self> {
+        let (name, about, info) = match self.info {
+            TypeInfo::Struct(it) => it
+                .field_at(index)
+                .map(|it| (it.name().into(), About::from(it), it.type_info())),
+            TypeInfo::TupleStruct(it) => it
+                .field_at(index)
+                .map(|it| (index.to_string(), it.into(), it.type_info())),
+            _ => None,
+        }?;
+        Some(Self {
+            name: join(&self.name, &name),
+            about,
+            info: info?,
+            route: [&self.route[..], &[index]].concat(),
+        })
+    }
+}
+
+/// Two parts of a path as one. Either may be empty.
+pub fn join(start: &str, end: &str) -> String {
+    let dot = if start.is_empty() || end.is_empty() {
+        ""
+    } else {
+        "."
+    };
+    [start, dot, end].concat()
+}
+
+/// Whether `path` is `prefix` or lies under it. Everything lies under `""`.
+pub fn is_under(path: &str, prefix: &str) -> bool {
+    (path.strip_prefix(prefix))
+        .is_some_and(|rest| prefix.is_empty() || rest.is_empty() || rest.starts_with(['.', '/']))
+}
+
+/// One setting, as it stood when asked for.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Setting {
     /// The name that `get` and `set` take.
@@ -39,7 +157,7 @@ pub struct Setting {
     pub unit: Option<Unit>,
     /// The range, if the field has one.
     pub limits: Option<Limits>,
-    pub(super) type_id: TypeId,
+    number: Option<Number>,
 }
 
 impl fmt::Display for Setting {
@@ -56,160 +174,30 @@ impl fmt::Display for Setting {
 }
 
 impl Setting {
+    /// Handles and the like have no written form, and so give `None`.
+    pub(super) fn new(
+        path: String,
+        about: About,
+        value: &dyn PartialReflect,
+        types: &TypeRegistry,
+    ) -> Option<Self> {
+        Some(Self {
+            path,
+            value: value::to_text(value, types)?,
+            doc: about.doc.lines().next().unwrap_or_default(),
+            unit: about.unit,
+            limits: about.limits,
+            number: Number::of(value),
+        })
+    }
+
     /// Its value, if it is a single number.
     pub fn number(&self) -> Option<f64> {
-        let is_float = [TypeId::of::<f32>(), TypeId::of::<f64>()].contains(&self.type_id);
-        self.value
-            .parse()
-            .ok()
-            .filter(|_| is_float || self.is_whole())
+        self.number.and(self.value.parse().ok())
     }
 
     /// Whether it is an integer.
     pub fn is_whole(&self) -> bool {
-        macro_rules! ids {
-            ($($number:ty),*) => { [$(TypeId::of::<$number>()),*] };
-        }
-        ids!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize).contains(&self.type_id)
-    }
-    /// Turns `text` into a value that this setting may take.
-    pub(super) fn parse(
-        &self,
-        text: &str,
-        types: &TypeRegistry,
-    ) -> Result<Box<dyn Reflect>, SettingError> {
-        if self.type_id == TypeId::of::<String>() {
-            return Ok(Box::new(text.to_owned()));
-        }
-        self.parse_ron(text, types)
-    }
-
-    pub(super) fn parse_ron(
-        &self,
-        text: &str,
-        types: &TypeRegistry,
-    ) -> Result<Box<dyn Reflect>, SettingError> {
-        let unreadable = |cause: String| SettingError::Unreadable {
-            path: self.path.clone(),
-            text: text.into(),
-            cause,
-        };
-        let registration = (types.get(self.type_id))
-            .ok_or_else(|| unreadable("its type is not registered for reflection".into()))?;
-        let value = ron::Options::default()
-            .from_str_seed(text, TypedReflectDeserializer::new(registration, types))
-            .map_err(|error| unreadable(error.code.to_string()))?;
-        self.accept(&*value, types)
-    }
-
-    /// A copy of `value`, if this setting may take it.
-    pub(super) fn accept(
-        &self,
-        value: &dyn PartialReflect,
-        types: &TypeRegistry,
-    ) -> Result<Box<dyn Reflect>, SettingError> {
-        if !is_within(value, self.limits.unwrap_or(FINITE)) {
-            return Err(SettingError::OutOfRange {
-                path: self.path.clone(),
-                limits: self.limits,
-            });
-        }
-        // Merely applying a shorter list would leave the old one's tail in place.
-        let concrete = types.get_type_data::<ReflectFromReflect>(self.type_id);
-        concrete
-            .and_then(|it| it.from_reflect(value))
-            .ok_or_else(|| SettingError::Unreadable {
-                path: self.path.clone(),
-                text: format!("{value:?}"),
-                cause: "it is incomplete, or of another type".into(),
-            })
-    }
-}
-
-/// The settings in `value`. Nested structs are opened, except those with a written form of their
-/// own, such as vectors.
-pub(super) fn describe(
-    prefix: &str,
-    value: &dyn PartialReflect,
-    types: &TypeRegistry,
-) -> Vec<Setting> {
-    let (ReflectRef::Struct(fields), Some(TypeInfo::Struct(info))) =
-        (value.reflect_ref(), value.get_represented_type_info())
-    else {
-        return Vec::new();
-    };
-    let mut settings = Vec::new();
-    for field in info.iter() {
-        let Some(value) = fields.field(field.name()) else {
-            continue;
-        };
-        let (path, type_id) = (format!("{prefix}{}", field.name()), field.type_id());
-        let has_written_form = types.get_type_data::<ReflectSerialize>(type_id).is_some();
-        if !has_written_form && matches!(value.reflect_ref(), ReflectRef::Struct(_)) {
-            settings.extend(describe(&format!("{path}."), value, types));
-            continue;
-        }
-        let text = match value.try_downcast_ref::<String>() {
-            Some(text) => Ok(text.clone()),
-            None => ron::to_string(&TypedReflectSerializer::new(value, types)),
-        };
-        // Handles and the like have no written form, and so are not settings.
-        let Ok(value) = text else { continue };
-        let doc = field.docs().and_then(|docs| docs.lines().next());
-        settings.push(Setting {
-            path,
-            value,
-            doc: doc.unwrap_or_default().trim(),
-            unit: field.get_attribute().copied(),
-            limits: field.get_attribute().copied(),
-            type_id,
-        });
-    }
-    settings
-}
-
-/// Finds a field of `value` that `set` would have refused, as when code wrote it directly.
-pub fn check(value: &dyn PartialReflect) -> Result<(), SettingError> {
-    let (ReflectRef::Struct(fields), Some(TypeInfo::Struct(info))) =
-        (value.reflect_ref(), value.get_represented_type_info())
-    else {
-        return Ok(());
-    };
-    for (at, field) in info.iter().enumerate() {
-        let limits = field.get_attribute::<Limits>().copied();
-        if fields
-            .field_at(at)
-            .is_some_and(|it| !is_within(it, limits.unwrap_or(FINITE)))
-        {
-            let path = format!("{}.{}", value.reflect_short_type_path(), field.name());
-            return Err(SettingError::OutOfRange { path, limits });
-        }
-    }
-    Ok(())
-}
-
-fn is_within(value: &dyn PartialReflect, limits: Limits) -> bool {
-    // An `f32` is held to the nearest `f32` bounds: 0.1 in one width is not 0.1 in the other.
-    if let Some(number) = value.try_downcast_ref::<f32>() {
-        return number.is_finite() && (limits.0 as f32..=limits.1 as f32).contains(number);
-    }
-    macro_rules! check_as {
-        ($($number:ty),*) => {$(
-            if let Some(&number) = value.try_downcast_ref::<$number>() {
-                return (limits.0..=limits.1).contains(&(number as f64));
-            }
-        )*};
-    }
-    check_as!(f64, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
-
-    let inside = |part: &dyn PartialReflect| is_within(part, limits);
-    match value.reflect_ref() {
-        ReflectRef::Struct(parts) => (0..).map_while(|at| parts.field_at(at)).all(inside),
-        ReflectRef::TupleStruct(parts) => parts.iter_fields().all(inside),
-        ReflectRef::Tuple(parts) => parts.iter_fields().all(inside),
-        ReflectRef::List(parts) => parts.iter().all(inside),
-        ReflectRef::Array(parts) => parts.iter().all(inside),
-        ReflectRef::Enum(parts) => parts.iter_fields().all(|part| inside(part.value())),
-        _ => true,
+        self.number.is_some_and(|it| it.whole.is_some())
     }
 }

@@ -1,45 +1,76 @@
 //! One registry of settings, and the one validated path by which they are written.
 //!
-//! A setting's path is its group's name and then its field: `voxel.streaming.view_distance`. In a
-//! group of components the entity's `Name` stands between the two: `camera.Main.field_of_view`.
+//! | A path such as | Names a field of |
+//! |---|---|
+//! | `voxel.streaming.view_distance` | A registered resource |
+//! | `controls.look.Player.sensitivity` | A registered component, by its entity's `Name` |
+//! | `ClearColor.0` | Any reflected resource |
+//! | `Player/Transform.scale`, `12v0/Transform.scale` | Any reflected component, by name or id |
+//! | `Player/StandardMaterial.metallic` | An asset that an entity uses |
+//!
+//! A path may go on into a value: `ambience.wind.x`.
 
+mod commands;
+mod dice;
 mod entity;
 mod fields;
+mod history;
+mod holder;
+mod number;
+mod parts;
+mod slot;
+mod tuning;
+mod value;
 
-use std::{any::TypeId, collections::BTreeMap};
+use std::{any::TypeId, collections::BTreeMap, sync::Mutex};
 
 use bevy::{
     ecs::component::Mutable,
+    platform::collections::HashMap,
     prelude::*,
-    reflect::{GetTypeRegistration, TypeRegistry},
+    reflect::{GetTypeRegistration, TypeInfo},
 };
 
+pub use dice::{Dice, roll};
 pub use entity::{CheckedSheet, Sheet, check_sheet, read_sheet};
-pub use fields::{Limits, Setting, Unit, check};
+pub use fields::{Field, Limits, OneSetting, Setting, Unit, is_under, join};
+pub use history::{History, edit, redo, undo};
+pub use holder::{Holder, find_entity};
+pub use number::{Number, as_colour, colour_like};
+pub use parts::{About, Part, parts, replace_part};
+pub use slot::{Change, Slot};
+pub use tuning::{SettingWritten, Tuning};
+pub use value::{Offer, check, concrete, to_ron, to_text};
 
-use crate::{
-    CorePlugin, PluginAppExt,
-    commands::{Call, CommandAppExt, CommandResult, CommandSpec, Reply, Rest},
-};
+use crate::CoreSystems;
 
 pub(crate) fn plugin(app: &mut App) {
-    let list = CommandSpec::new("settings [PREFIX]", "Lists settings with their ranges");
-    app.add_command(CommandSpec::new("get PATH", "Reads a setting"), get_command)
-        .add_command(
-            CommandSpec::new("set PATH VALUE", "Changes a setting"),
-            set_command,
-        )
-        .add_command(list, list_command);
+    let follow = tuning::follow_entities.run_if(tuning::has_entries);
+    app.init_resource::<Tuning>()
+        .init_resource::<History>()
+        .add_message::<SettingWritten>()
+        .add_settings::<Dice>("dice")
+        .keep_out_of_presets("dice")
+        .add_plugins(commands::plugin)
+        .add_systems(PreUpdate, follow.before(CoreSystems::Commands));
 }
 
 /// Why a setting could not be read or written. A refused write changes nothing.
 #[derive(thiserror::Error, Debug, Clone, PartialEq)]
 pub enum SettingError {
     /// No setting has this path.
-    #[error("unknown setting `{0}`; `settings` lists them")]
-    Unknown(String),
+    #[error("unknown setting `{path}`; {}", crate::suggest(nearest.as_deref(), "settings"))]
+    Unknown {
+        /// What was given.
+        path: String,
+        /// The path that is most like it.
+        nearest: Option<String>,
+    },
     /// The text is not a value of the setting's type.
-    #[error("`{text}` is not a value for {path}: {cause}")]
+    #[error(
+        "`{text}` is not a value for {path}{}: {cause}",
+        limits.map(|it| format!(", which goes from {it}")).unwrap_or_default()
+    )]
     Unreadable {
         /// The setting.
         path: String,
@@ -47,6 +78,8 @@ pub enum SettingError {
         text: String,
         /// What the parser made of it.
         cause: String,
+        /// The setting's range, if it has one.
+        limits: Option<Limits>,
     },
     /// A number is outside the setting's range, or not finite.
     #[error("{path} must be {}", limits.map_or("finite".into(), |it| format!("from {it}")))]
@@ -56,44 +89,65 @@ pub enum SettingError {
         /// Its range, if it has one.
         limits: Option<Limits>,
     },
+    /// It cannot be done now, or not by this app.
+    #[error("{0}")]
+    Refused(String),
 }
 
-/// Reaches the values of one registered type. Resources are components too, so both kinds of
-/// group are found on an entity.
-#[derive(Clone, Copy)]
-struct Group {
-    /// Each entity that holds the type, with its part of the path.
-    holders: fn(&mut World) -> Vec<(String, Entity)>,
-    read: fn(&World, Entity) -> &dyn PartialReflect,
-    write: fn(&mut World, Entity) -> &mut dyn PartialReflect,
-    insert: fn(EntityWorldMut, Box<dyn Reflect>),
-    type_id: TypeId,
-    is_resource: bool,
-}
+impl SettingError {
+    /// [`SettingError::Unknown`], with no suggestion.
+    pub fn unknown(path: &str) -> Self {
+        Self::Unknown {
+            path: format!("{path:.200}"),
+            nearest: None,
+        }
+    }
 
-impl Group {
-    fn of<T: Component<Mutability = Mutable> + Reflect>(
-        holders: fn(&mut World) -> Vec<(String, Entity)>,
-    ) -> Self {
-        const FOUND: &str = "`holders` found the component on this entity";
-        Self {
-            holders,
-            read: |world, entity| world.get::<T>(entity).expect(FOUND),
-            write: |world, entity| world.get_mut::<T>(entity).expect(FOUND).into_inner(),
-            insert: |mut entity, value| {
-                if let Ok(value) = value.take::<T>() {
-                    entity.insert(value);
-                }
+    /// The same, but an unknown path names the nearest.
+    #[must_use]
+    pub fn with_suggestion(self, world: &World) -> Self {
+        match self {
+            Self::Unknown { path, .. } => Self::Unknown {
+                nearest: slot::nearest(world, &path),
+                path,
             },
-            type_id: TypeId::of::<T>(),
-            is_resource: false,
+            other => other,
         }
     }
 }
 
+#[derive(Clone, Copy)]
+struct Group {
+    info: &'static TypeInfo,
+    is_resource: bool,
+    insert: fn(EntityWorldMut, Box<dyn Reflect>),
+}
+
+/// Says why the settings of a holder may not be changed now, if they may not.
+pub type Guard = fn(&World, &Holder) -> Result<(), String>;
+
 /// Every group of settings in the app.
 #[derive(Resource, Default)]
-pub struct SettingsRegistry(BTreeMap<&'static str, Group>);
+pub struct SettingsRegistry {
+    groups: BTreeMap<&'static str, Group>,
+    names: HashMap<TypeId, &'static str>,
+    passing: Vec<&'static str>,
+    guards: Vec<Guard>,
+    /// The entity at which each prefix was last found, to spare a search by name.
+    last_found: Mutex<HashMap<String, Entity>>,
+}
+
+impl SettingsRegistry {
+    /// The name under which the type `kind` is registered.
+    pub fn name_of(&self, kind: TypeId) -> Option<&'static str> {
+        self.names.get(&kind).copied()
+    }
+
+    /// Whether `path` is kept out of presets, changed marks and undo.
+    pub fn is_passing(&self, path: &str) -> bool {
+        self.passing.iter().any(|it| is_under(path, it))
+    }
+}
 
 /// Registers groups of settings.
 pub trait SettingsAppExt {
@@ -106,6 +160,12 @@ pub trait SettingsAppExt {
     fn add_component_settings<T>(&mut self, name: &'static str) -> &mut Self
     where
         T: Component<Mutability = Mutable> + Reflect + GetTypeRegistration;
+
+    /// Says that the groups under `name` are a tool's passing state, not part of the game's tuning.
+    fn keep_out_of_presets(&mut self, name: &'static str) -> &mut Self;
+
+    /// Has `guard` asked before every write.
+    fn guard_settings(&mut self, guard: Guard) -> &mut Self;
 }
 
 impl SettingsAppExt for App {
@@ -113,116 +173,101 @@ impl SettingsAppExt for App {
     where
         T: Resource<Mutability = Mutable> + Reflect + GetTypeRegistration + Default,
     {
-        let group = Group::of::<T>(|world| {
-            let mut holders = world.query_filtered::<Entity, With<T>>();
-            holders.iter(world).map(|it| (String::new(), it)).collect()
-        });
-        let group = Group {
-            is_resource: true,
-            ..group
-        };
-        register(self.init_resource::<T>().register_type::<T>(), name, group)
+        register::<T>(self.init_resource::<T>(), name, true)
     }
 
     fn add_component_settings<T>(&mut self, name: &'static str) -> &mut Self
     where
         T: Component<Mutability = Mutable> + Reflect + GetTypeRegistration,
     {
-        let group = Group::of::<T>(|world| {
-            let mut holders = world.query_filtered::<(&Name, Entity), With<T>>();
-            let named = |(name, entity)| (format!("{name}."), entity);
-            holders.iter(world).map(named).collect()
-        });
-        register(self.register_type::<T>(), name, group)
+        register::<T>(self, name, false)
+    }
+
+    fn keep_out_of_presets(&mut self, name: &'static str) -> &mut Self {
+        crate::core_resource::<SettingsRegistry>(self)
+            .passing
+            .push(name);
+        self
+    }
+
+    fn guard_settings(&mut self, guard: Guard) -> &mut Self {
+        crate::core_resource::<SettingsRegistry>(self)
+            .guards
+            .push(guard);
+        self
     }
 }
 
-fn register<'a>(app: &'a mut App, name: &'static str, group: Group) -> &'a mut App {
-    if !app.world().contains_resource::<SettingsRegistry>() {
-        app.require_plugin(CorePlugin);
-    }
-    let mut registry = app.world_mut().resource_mut::<SettingsRegistry>();
-    let taken = registry.0.insert(name, group).is_some();
+fn register<'a, T>(app: &'a mut App, name: &'static str, is_resource: bool) -> &'a mut App
+where
+    T: Component + Reflect + GetTypeRegistration,
+{
+    let insert = |mut entity: EntityWorldMut, value: Box<dyn Reflect>| {
+        if let Ok(value) = value.take::<T>() {
+            entity.insert(value);
+        }
+    };
+    app.register_type::<T>()
+        .world_mut()
+        .register_component::<T>();
+    let mut registry = crate::core_resource::<SettingsRegistry>(app);
+    let group = Group {
+        info: T::get_type_registration().type_info(),
+        is_resource,
+        insert,
+    };
+    let taken = registry.groups.insert(name, group).is_some();
     assert!(!taken, "the settings `{name}` are registered twice");
+    registry.names.insert(TypeId::of::<T>(), name);
     app
 }
 
-/// One value of a registered type, and the start that its settings' paths share.
-struct Holder {
-    prefix: String,
-    entity: Entity,
-    group: Group,
+/// Every registered setting with its current value.
+pub fn list(world: &World) -> Vec<Setting> {
+    Holder::registered(world)
+        .flat_map(|it| it.settings(world))
+        .collect()
 }
 
-impl Holder {
-    fn all(world: &mut World) -> Vec<Self> {
-        let groups = world.resource::<SettingsRegistry>().0.clone();
-        let mut holders = Vec::new();
-        for (name, group) in groups {
-            holders.extend(
-                (group.holders)(world)
-                    .into_iter()
-                    .map(|(own, entity)| Self {
-                        prefix: format!("{name}.{own}"),
-                        entity,
-                        group,
-                    }),
-            );
-        }
-        holders
+/// The registered settings whose paths start with `start`, or those of what else it names.
+pub fn list_under(world: &World, start: &str) -> Result<Vec<Setting>, SettingError> {
+    let mut holders: Vec<_> = Holder::registered(world)
+        .filter(|it| it.prefix().starts_with(start) || start.starts_with(it.prefix()))
+        .collect();
+    let is_registered = !holders.is_empty();
+    if !is_registered {
+        holders = holder::all_at(world, start);
     }
-
-    fn settings(&self, world: &World) -> Vec<Setting> {
-        let types = world.resource::<AppTypeRegistry>().read();
-        fields::describe(&self.prefix, (self.group.read)(world, self.entity), &types)
+    let mut settings: Vec<_> = holders.iter().flat_map(|it| it.settings(world)).collect();
+    settings.retain(|it| it.path.starts_with(start) || !is_registered);
+    match settings.is_empty() {
+        true => Ok(vec![get(world, start)?]),
+        false => Ok(settings),
     }
-
-    fn find(world: &mut World, path: &str) -> Result<(Self, Setting), SettingError> {
-        (Self::all(world).into_iter())
-            .filter(|holder| path.starts_with(&holder.prefix))
-            .find_map(|holder| {
-                let mut settings = holder.settings(world).into_iter();
-                Some((holder, settings.find(|setting| setting.path == path)?))
-            })
-            .ok_or_else(|| SettingError::Unknown(path.into()))
-    }
-}
-
-/// Every setting with its current value.
-pub fn list(world: &mut World) -> Vec<Setting> {
-    let holders = Holder::all(world);
-    holders.iter().flat_map(|it| it.settings(world)).collect()
-}
-
-/// The settings of one group, each with a copy of its value. `group` is a path without the field.
-pub fn values(world: &mut World, group: &str) -> Vec<(Setting, Box<dyn Reflect>)> {
-    let holder = Holder::all(world)
-        .into_iter()
-        .find(|it| it.prefix.strip_suffix('.') == Some(group));
-    let Some(holder) = holder else {
-        return Vec::new();
-    };
-    let root = (holder.group.read)(world, holder.entity);
-    let copies = holder.settings(world).into_iter().filter_map(|setting| {
-        let value = setting.path[holder.prefix.len()..]
-            .reflect_element(root)
-            .ok()?
-            .reflect_clone()
-            .ok()?;
-        Some((setting, value))
-    });
-    copies.collect()
 }
 
 /// The setting at `path`.
-pub fn get(world: &mut World, path: &str) -> Result<Setting, SettingError> {
-    Ok(Holder::find(world, path)?.1)
+pub fn get(world: &World, path: &str) -> Result<Setting, SettingError> {
+    let found = Slot::find(world, path).and_then(|it| it.describe(world));
+    found.map_err(|error| error.with_suggestion(world))
+}
+
+/// The default of the setting at `path` in RON, if its holder exists.
+pub fn default_text(world: &World, path: &str) -> Option<String> {
+    let slot = Slot::find(world, path).ok()?;
+    let tuned = world
+        .resource::<Tuning>()
+        .default_of(&slot.address.prefix, &slot.field.name);
+    to_ron(
+        tuned.or_else(|| slot.read(world).ok())?,
+        &world.resource::<AppTypeRegistry>().read(),
+    )
 }
 
 /// Parses `text` as RON, checks it against the setting's range, and writes it. A text setting
-/// takes `text` as it is.
+/// takes `text` as it is. To make the change one that can be undone, use [`edit`].
 pub fn set(world: &mut World, path: &str, text: &str) -> Result<(), SettingError> {
-    write(world, path, |setting, types| setting.parse(text, types))
+    Change::new(world, path, Offer::Text(text))?.make(world)
 }
 
 /// Like [`set`], for a value of the setting's own type.
@@ -231,51 +276,14 @@ pub fn set_value(
     path: &str,
     value: &dyn PartialReflect,
 ) -> Result<(), SettingError> {
-    write(world, path, |setting, types| setting.accept(value, types))
+    Change::new(world, path, Offer::Value(value))?.make(world)
 }
 
-fn write(
-    world: &mut World,
-    path: &str,
-    make: impl FnOnce(&Setting, &TypeRegistry) -> Result<Box<dyn Reflect>, SettingError>,
-) -> Result<(), SettingError> {
-    let (holder, setting) = Holder::find(world, path)?;
-    let value = make(&setting, &world.resource::<AppTypeRegistry>().read())?;
-    let root = (holder.group.write)(world, holder.entity);
-    write_field(root, &path[holder.prefix.len()..], value)
-        .ok_or_else(|| SettingError::Unknown(path.into()))
-}
-
-fn write_field(root: &mut dyn PartialReflect, field: &str, value: Box<dyn Reflect>) -> Option<()> {
-    field
-        .reflect_element_mut(root)
-        .ok()?
-        .try_as_reflect_mut()?
-        .set(value)
-        .ok()
-}
-
-fn get_command(In(call): In<Call<(String,)>>, world: &mut World) -> CommandResult {
-    Ok(Reply::Done(get(world, &call.arguments.0)?.value))
-}
-
-fn set_command(In(call): In<Call<(String, Rest)>>, world: &mut World) -> CommandResult {
-    let (path, Rest(text)) = call.arguments;
-    set(world, &path, &text)?;
-    Ok(Reply::Done(format!(
-        "{path} = {}",
-        get(world, &path)?.value
-    )))
-}
-
-fn list_command(In(call): In<Call<(Option<String>,)>>, world: &mut World) -> CommandResult {
-    let prefix = call.arguments.0.unwrap_or_default();
-    let lines: Vec<_> = (list(world).iter())
-        .filter(|setting| setting.path.starts_with(&prefix))
-        .map(Setting::to_string)
-        .collect();
-    if lines.is_empty() {
-        return Err(SettingError::Unknown(prefix).into());
+impl Change {
+    /// Writes it, with no step in the [`History`].
+    pub fn make(&self, world: &mut World) -> Result<(), SettingError> {
+        self.permit(world)?;
+        self.write(world);
+        Ok(())
     }
-    Ok(Reply::Done(lines.join("\n")))
 }

@@ -35,6 +35,7 @@ impl Plugin for NetClientPlugin {
             .add_plugins((
                 crate::remote_commands::client_plugin,
                 crate::smoothing::plugin,
+                crate::tuning::client::plugin,
             ))
             .add_settings::<NetClientSettings>("net.client")
             .add_settings::<LinkConditions>("net.link")

@@ -5,7 +5,9 @@ use std::{fs::File, io::Read, path::Path};
 use serde::{Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{NetError, join::staged, message::encode};
+use playfield_core::files::staged;
+
+use crate::{NetError, message::encode};
 
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 1 << 30;

@@ -129,8 +129,16 @@ fn note_leaving(
     }
 }
 
+/// What only an operator may say is never recorded, and never taken from a file.
+fn is_operators(message: &str) -> bool {
+    [LINE, crate::tuning::WISH].contains(&message)
+}
+
 fn said(world: &World, sender: Entity, name: &str, body: &[u8]) -> Option<Said> {
-    let player = world.get::<Player>(sender).filter(|_| name != LINE)?.id;
+    let player = world
+        .get::<Player>(sender)
+        .filter(|_| !is_operators(name))?
+        .id;
     Some(Said {
         player,
         name: name.into(),
@@ -267,7 +275,7 @@ fn play(rollout: &mut Rollout, frame: &Frame) -> Result<(), StateError> {
             .to_server
             .named(&said.name);
         let kind = kind
-            .filter(|it| it.name != LINE)
+            .filter(|it| !is_operators(it.name))
             .ok_or_else(|| StateError::Unknown(said.name.clone()))?;
         Ok(rollout
             .player(said.player)

@@ -2,13 +2,14 @@
 
 use std::{
     fs,
-    io::{self, ErrorKind, Write},
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use aws_lc_rs::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 use bevy::prelude::*;
+use playfield_core::files::staged;
 use rustls::pki_types::{PrivatePkcs8KeyDer, pem::PemObject};
 use serde::{Deserialize, Serialize};
 
@@ -122,14 +123,4 @@ pub(super) fn read_or_create(
         read_text(path)
     };
     read().map_err(|error| NetError::file(path, error))
-}
-
-/// A file beside `path` that holds `bytes` and that only this user can read, to be moved there.
-pub(crate) fn staged(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
-    let folder = path.with_file_name(".");
-    fs::create_dir_all(folder.components().as_path())?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok(file)
 }

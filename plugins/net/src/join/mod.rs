@@ -23,7 +23,7 @@ pub use certificate::Certificate;
 pub(crate) use dial::{DialError, dial};
 pub(crate) use endpoint::Endpoint;
 pub use keys::{KeyFolder, PlayerKey, data_folder};
-pub(crate) use keys::{KeyId, sha256, staged};
+pub(crate) use keys::{KeyId, sha256};
 
 use crate::{PlayerName, handshake::JoinRequest};
 

@@ -16,11 +16,7 @@ use rustls::{
     pki_types::{CertificateDer, ServerName, UnixTime},
 };
 
-use super::{
-    Address, KeyFolder, NetError,
-    certificate::fingerprint,
-    keys::{read_text, staged},
-};
+use super::{Address, KeyFolder, NetError, certificate::fingerprint, keys::read_text};
 
 /// In place of a fingerprint: this address must go on showing a certificate from an authority.
 const AUTHORITY: &str = "authority";
@@ -84,7 +80,7 @@ pub(super) fn judge(
             ));
         }
         Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
-        _ => staged(&path, format!("{shown}\n").as_bytes())
+        _ => playfield_core::files::staged(&path, format!("{shown}\n").as_bytes())
             .and_then(|file| Ok(file.persist(&path).map(drop)?)),
     };
     stored.map_err(|error| NetError::file(&path, error).to_string())

@@ -174,7 +174,7 @@ impl Replicate<Transform> {
 #[derive(Clone)]
 pub(crate) struct Kind {
     pub name: &'static str,
-    type_id: TypeId,
+    pub type_id: TypeId,
     pub audience: Audience,
     pub predicted: bool,
     pub interpolated: bool,

@@ -60,6 +60,7 @@ impl Plugin for NetServerPlugin {
                 crate::remote_commands::server_plugin,
                 crate::replication::server_plugin,
                 crate::rewind::plugin,
+                crate::tuning::server::plugin,
             ))
             .add_systems(PreUpdate, receive.in_set(NetSystems::Receive))
             .add_systems(PostUpdate, send.in_set(NetSystems::Send));

@@ -7,3 +7,4 @@ mod joining;
 mod messages;
 mod replication;
 mod seats;
+mod tuning;

@@ -1,61 +1,8 @@
-//! The two registries, driven by typed lines as a console would.
+//! The two registries.
 
-use bevy::prelude::*;
-use playfield_core::{commands::Permission, prelude::*};
+use playfield_core::commands::Permission;
 
-#[derive(Reflect, Default, Debug, PartialEq)]
-enum Gait {
-    #[default]
-    Walk,
-    Run,
-}
-
-#[derive(Reflect, Default)]
-struct Legs {
-    #[reflect(@Limits(1.0, 8.0))]
-    count: u32,
-}
-
-#[derive(Resource, Reflect, Default)]
-struct Tuning {
-    /// Top speed.
-    #[reflect(@Limits(0.0, 0.1), @Unit("m/s"))]
-    speed: f32,
-    gait: Gait,
-    legs: Legs,
-    motto: String,
-    route: Vec<u8>,
-}
-
-#[derive(Component, Reflect, Default)]
-struct Lamp {
-    lumens: f32,
-}
-
-fn app() -> App {
-    let mut app = App::new();
-    app.add_plugins(MinimalPlugins)
-        .add_settings::<Tuning>("pig")
-        .add_component_settings::<Lamp>("lamp");
-    app
-}
-
-fn answers(app: &mut App) -> Vec<Result<String, String>> {
-    app.update();
-    let mut answers = app.world_mut().resource_mut::<Messages<CommandAnswered>>();
-    let texts = answers.drain().map(|it| it.result.map_err(|error| error.0));
-    texts.collect()
-}
-
-fn push(app: &mut App, caller: Caller, line: &str) {
-    let mut queue = app.world_mut().resource_mut::<CommandQueue>();
-    queue.push(caller, line);
-}
-
-fn run(app: &mut App, line: &str) -> Result<String, String> {
-    push(app, Caller::Console, line);
-    answers(app).remove(0)
-}
+use crate::*;
 
 #[test]
 fn every_kind_of_field_is_written_and_read_back() {
@@ -67,6 +14,10 @@ fn every_kind_of_field_is_written_and_read_back() {
         ("pig.motto", "say \"oink\" 007"),
         ("pig.route", "[1,2,3]"),
         ("pig.route", "[4]"),
+        ("pig.route.0", "9"),
+        ("pig.pace", "[(0.0,2.0),(1.0,0.5)]"),
+        ("pig.spots", "[(0.5,\"#FF8800\")]"),
+        ("ambience.wind.y", "3.0"),
         ("ambience.wind", "(1.0,0.0,-2.5)"),
     ] {
         run(app, &format!("set {path} {value}")).unwrap();
@@ -90,6 +41,15 @@ fn a_refused_write_names_its_cause_and_changes_nothing() {
         ("set pig.gait Fly", "`Fly` is not a value"),
         ("set ambience.wind (0, 101, 0)", "from -100 to 100"),
         ("set pig.wings 2", "unknown setting `pig.wings`"),
+        ("set pig.speed fast", "from 0 to 0.1"),
+        ("set pig.sped 0", "did you mean `pig.speed`?"),
+        ("get speed", "did you mean `pig.speed`?"),
+        ("get ambiance.wind", "did you mean `ambience.wind`?"),
+        ("set ambience.wind.y 101", "from -100 to 100"),
+        ("set pig.pace [(0, 3)]", "from 0 to 2"),
+        ("set pig.spots []", "1 to 256 points"),
+        ("set pig (speed: 1)", "unknown setting `pig`"),
+        ("sett pig.speed 0", "did you mean `set`?"),
         ("set pig.speed", "usage: set PATH VALUE"),
         ("get pig.speed now", "did not expect `now`"),
         ("oink", "unknown command `oink`"),

@@ -1,0 +1,193 @@
+//! Fits the Lab into a game: its key, its claim on input, and egui on one of the game's cameras.
+
+use bevy::{
+    camera::RenderTarget,
+    input::{InputSystems, keyboard::KeyboardInput},
+    prelude::*,
+    render::RenderPlugin,
+};
+use bevy_egui::{
+    EguiContext, EguiGlobalSettings, EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet,
+    EguiPrimaryContextPass, PrimaryEguiContext, egui,
+};
+use playfield_controls::{ControlsSystems, InputOwners, InputOwnershipPlugin};
+use playfield_core::prelude::*;
+
+use crate::{Lab, LabSystems, LabView, pictures::Subject, theme};
+
+/// egui runs on for this many frames after closing, to give up the pointer and the focus.
+const LAST_FRAMES: u8 = 3;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.require_plugin(InputOwnershipPlugin)
+        .init_resource::<Host>()
+        .configure_sets(
+            PreUpdate,
+            ControlsSystems::Withhold.after(EguiPreUpdateSet::ProcessInput),
+        )
+        .configure_sets(
+            PreUpdate,
+            LabSystems::Observe
+                .after(CoreSystems::Commands)
+                .run_if(is_awake),
+        )
+        .configure_sets(EguiPrimaryContextPass, LabSystems::Draw.run_if(is_awake))
+        .add_systems(
+            PreUpdate,
+            hear_key
+                .before(InputSystems)
+                .before(CoreSystems::Commands)
+                .before(EguiPreUpdateSet::InitContexts),
+        )
+        .add_systems(
+            PreUpdate,
+            choose_camera
+                .after(hear_key)
+                .before(EguiPreUpdateSet::InitContexts)
+                .run_if(is_awake),
+        )
+        .add_systems(EguiPrimaryContextPass, draw.in_set(LabSystems::Draw));
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Host {
+    /// Frames for which it stays awake.
+    frames: u8,
+    /// The view that the key opens.
+    last_view: Option<LabView>,
+    /// Whether a text box has the focus, and so takes the key as a letter.
+    is_typing: bool,
+}
+
+/// Whether the Lab is open, or has only just closed.
+pub(crate) fn is_awake(host: Res<Host>) -> bool {
+    host.frames > 0
+}
+
+/// Adds egui unless the game has, and lets it sleep while the Lab is closed.
+pub(crate) fn bring_egui(app: &mut App) {
+    if app.is_plugin_added::<EguiPlugin>() || !app.is_plugin_added::<RenderPlugin>() {
+        return;
+    }
+    app.add_plugins(EguiPlugin::default());
+    // Bevy finishes only the plugins that it had when it began to.
+    EguiPlugin::default().finish(app);
+    app.world_mut()
+        .resource_mut::<EguiGlobalSettings>()
+        .auto_create_primary_context = false;
+    let before = (
+        EguiPreUpdateSet::InitContexts,
+        EguiPreUpdateSet::ProcessInput,
+        EguiPreUpdateSet::BeginPass,
+    );
+    let after = (
+        EguiPostUpdateSet::EndPass,
+        EguiPostUpdateSet::ProcessOutput,
+        EguiPostUpdateSet::PostProcessOutput,
+    );
+    app.configure_sets(PreUpdate, before.run_if(is_awake))
+        .configure_sets(PostUpdate, after.run_if(is_awake));
+}
+
+fn hear_key(
+    mut keys: MessageReader<KeyboardInput>,
+    mut lab: ResMut<Lab>,
+    mut host: ResMut<Host>,
+    mut owners: ResMut<InputOwners>,
+) {
+    for key in keys.read().filter(|it| it.state.is_pressed() && !it.repeat) {
+        if lab.key == Some(key.key_code) && !(host.is_typing && lab.is_open()) {
+            lab.view = match lab.view {
+                LabView::Closed => host.last_view.unwrap_or(LabView::Overlay),
+                _ => LabView::Closed,
+            };
+        }
+    }
+    if lab.is_open() != (host.frames == LAST_FRAMES) {
+        owners.set("lab", lab.is_open());
+    }
+    match lab.is_open() {
+        true => (host.frames, host.last_view) = (LAST_FRAMES, Some(lab.view)),
+        false => host.frames = host.frames.saturating_sub(1),
+    }
+}
+
+/// The Lab draws through the game's own egui camera, or else through the one that draws last. It
+/// has none of its own, which would break a game's `Single<&Camera>`.
+fn choose_camera(
+    cameras: Query<(
+        Entity,
+        &Camera,
+        &RenderTarget,
+        Has<PrimaryEguiContext>,
+        Has<Lent>,
+        Has<Subject>,
+    )>,
+    mut commands: Commands,
+) {
+    let best = cameras
+        .iter()
+        .max_by_key(|&(entity, camera, target, is_primary, is_lent, _)| {
+            let is_on_window = matches!(target, RenderTarget::Window(_));
+            (
+                is_primary && !is_lent,
+                camera.is_active,
+                is_on_window,
+                camera.viewport.is_none(),
+                camera.order,
+                entity,
+            )
+        });
+    for (entity, .., is_primary, is_lent, is_subject) in &cameras {
+        let (mut camera, is_best) = (
+            commands.entity(entity),
+            best.is_some_and(|it| it.0 == entity),
+        );
+        match (is_best, is_subject) {
+            (true, false) if is_primary => camera.try_insert(Subject::default()),
+            (true, false) => camera.try_insert((Subject::default(), PrimaryEguiContext, Lent)),
+            (false, true) if is_lent => camera
+                .try_remove::<(Subject, Lent)>()
+                .remove_with_requires::<PrimaryEguiContext>(),
+            (false, true) => camera.try_remove::<Subject>(),
+            _ => continue,
+        };
+    }
+}
+
+/// The camera's egui context is there only for the Lab.
+#[derive(Component)]
+struct Lent;
+
+fn draw(world: &mut World) {
+    if let Some(context) = primary_context(world) {
+        crate::draw(&context, world);
+        world.resource_mut::<Host>().is_typing = context.text_edit_focused();
+    }
+}
+
+/// Adds egui in the Lab's theme, for a game's own panels, without the Lab. A game that already has
+/// `EguiPlugin` keeps its own look.
+pub struct LabThemePlugin;
+
+impl Plugin for LabThemePlugin {
+    fn build(&self, app: &mut App) {
+        app.require_plugin(CorePlugin);
+        if !app.is_plugin_added::<EguiPlugin>() {
+            app.add_plugins(EguiPlugin::default())
+                .add_systems(PreUpdate, dress.after(EguiPreUpdateSet::InitContexts));
+        }
+    }
+}
+
+fn dress(mut contexts: Query<&mut EguiContext, Added<EguiContext>>) {
+    for mut context in &mut contexts {
+        theme::apply(context.get_mut());
+    }
+}
+
+/// The main camera's context, for a system in `EguiPrimaryContextPass` that takes the whole world.
+pub fn primary_context(world: &mut World) -> Option<egui::Context> {
+    let mut contexts = world.query_filtered::<&mut EguiContext, With<PrimaryEguiContext>>();
+    Some(contexts.single_mut(world).ok()?.get_mut().clone())
+}
