@@ -10,7 +10,7 @@ use std::{
 };
 
 use bevy::{
-    camera::{CameraUpdateSystems, RenderTarget},
+    camera::{CameraUpdateSystems, RenderTarget, ShadowLodOrigin},
     light::Atmosphere,
     pbr::AtmosphereSettings,
     prelude::*,
@@ -144,9 +144,11 @@ fn redirect_cameras(
     for (entity, mut camera, mut target, held) in &mut cameras {
         if matches!(*target, RenderTarget::Window(_)) {
             *target = capture.target.clone().into();
-            // Bevy would choose a camera for the interface only among those on a window.
+            // Bevy would choose a camera for the interface and for shadows only among those on a window.
             if !std::mem::replace(&mut has_ui_camera, true) {
-                commands.entity(entity).insert(IsDefaultUiCamera);
+                commands
+                    .entity(entity)
+                    .insert((IsDefaultUiCamera, ShadowLodOrigin));
             }
         }
         if hold && camera.is_active {

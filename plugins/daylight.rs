@@ -120,7 +120,10 @@ fn equip_cameras(
         };
         commands.spawn((Sun, Name::new("Sun"), light, cascades.build()));
         if atmospheric {
-            commands.spawn(Atmosphere::earth(media.add(ScatteringMedium::default())));
+            commands.spawn((
+                Name::new("Atmosphere"),
+                Atmosphere::earth(media.add(ScatteringMedium::default())),
+            ));
         }
     }
 }

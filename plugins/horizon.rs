@@ -59,7 +59,12 @@ pub(crate) fn spawn(
             );
             let untouched = (NotShadowCaster, NotShadowReceiver, NoSurfaceHooks);
             commands
-                .spawn((DomeOf(camera), look, untouched))
+                .spawn((
+                    Name::new(if is_clouds { "Clouds" } else { "Horizon" }),
+                    DomeOf(camera),
+                    look,
+                    untouched,
+                ))
                 .insert_if(Clouds, || is_clouds);
         }
     }

@@ -43,21 +43,21 @@ pub(crate) fn plugin(app: &mut App) {
 
 pub(crate) fn build(mut stage: Stage, eye: Vec3) {
     stage.look(eye, Vec3::Y * 1.8);
-    stage.ground(STONE_500);
+    stage.ground(STONE_700);
     let round = |radius, height| Cylinder::new(radius, height).mesh().resolution(64);
     for step in 0..3 {
         let rise = step as f32;
         stage.solid(
             format!("Step {step}"),
             round(5.8 - 0.45 * rise, 0.2),
-            STONE_300,
+            STONE_400,
             Vec3::Y * (0.1 + 0.2 * rise),
         );
     }
     for at in 0..COLUMNS {
         let place =
             Quat::from_rotation_y(at as f32 / COLUMNS as f32 * TAU) * Vec3::new(RADIUS, 2.2, 0.0);
-        stage.solid(format!("Column {at}"), round(0.27, 3.2), ORANGE_100, place);
+        stage.solid(format!("Column {at}"), round(0.27, 3.2), ORANGE_200, place);
     }
     let lintel = Extrusion::new(Annulus::new(RADIUS - 0.45, RADIUS + 0.45), 0.45)
         .mesh()
@@ -66,7 +66,7 @@ pub(crate) fn build(mut stage: Stage, eye: Vec3) {
     stage.solid(
         "Lintel",
         lintel.rotated_by(Quat::from_rotation_arc(Vec3::Z, Vec3::Y)),
-        ORANGE_100,
+        ORANGE_200,
         Vec3::Y * 4.0,
     );
     stage.solid(

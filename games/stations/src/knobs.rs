@@ -12,6 +12,8 @@ const MOST_PIECES: u32 = 160;
 pub(crate) fn plugin(app: &mut App) {
     let station = Station::new("knobs", "Every kind of knob")
         .about("One reflected struct shapes this sculpture. Drag a number, or click it to type.")
+        .setup("set ambience.sun_azimuth 125")
+        .setup("set ambience.sun_elevation 32")
         .controls("sculpture")
         .variant("Spiral", &[])
         .variant(
@@ -99,7 +101,7 @@ struct Piece(u32);
 
 fn build(mut stage: Stage) {
     stage.look(Vec3::new(-7.5, 7.0, 10.0), Vec3::Y * 1.1);
-    stage.ground(SLATE_700);
+    stage.ground(SLATE_800);
     let whole = stage
         .part("Sculpture", (Transform::default(), Visibility::default()))
         .id();

@@ -71,7 +71,7 @@ impl Default for Moss {
             cover: 0.48,
             patch_size: 1.3,
             upwards: 0.5,
-            colour: LIME_700,
+            colour: LIME_800,
         }
     }
 }

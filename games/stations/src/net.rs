@@ -73,12 +73,12 @@ fn build(mut stage: Stage) {
         let colour = Hsla::hsl(lane as f32 * 40.0, 0.85, 0.55).into();
         let track = Torus {
             major_radius: lane_radius(lane),
-            minor_radius: 0.015,
+            minor_radius: 0.03,
         };
         stage.solid(
             format!("Lane {lane}"),
             track.mesh().major_resolution(96),
-            SLATE_400,
+            SLATE_600,
             Vec3::ZERO,
         );
         stage

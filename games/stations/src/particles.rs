@@ -62,7 +62,7 @@ fn count(world: &mut World) -> Option<f64> {
 
 fn build_pool(mut stage: Stage) {
     stage.look(Vec3::new(-3.4, 3.6, 5.2), Vec3::Y * 0.5);
-    stage.ground(SLATE_700);
+    stage.ground(SLATE_800);
     stage.solid(
         "Floor",
         Cuboid::new(POOL.x, 0.02, POOL.z),

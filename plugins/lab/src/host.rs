@@ -2,13 +2,16 @@
 
 use bevy::{
     camera::RenderTarget,
-    input::{InputSystems, keyboard::KeyboardInput},
+    input::{
+        InputSystems,
+        keyboard::{Key, KeyboardInput},
+    },
     prelude::*,
     render::RenderPlugin,
 };
 use bevy_egui::{
-    EguiContext, EguiGlobalSettings, EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet,
-    EguiPrimaryContextPass, PrimaryEguiContext, egui,
+    EguiContext, EguiGlobalSettings, EguiInputSet, EguiPlugin, EguiPostUpdateSet, EguiPreUpdateSet,
+    EguiPrimaryContextPass, PrimaryEguiContext, egui, input::ModifierKeysState,
 };
 use playfield_controls::{ControlsSystems, InputOwners, InputOwnershipPlugin};
 use playfield_core::prelude::*;
@@ -45,6 +48,19 @@ pub(crate) fn plugin(app: &mut App) {
                 .after(hear_key)
                 .before(EguiPreUpdateSet::InitContexts)
                 .run_if(is_awake),
+        )
+        .add_systems(
+            PreUpdate,
+            keep_chords
+                .after(EguiInputSet::InitReading)
+                .before(EguiInputSet::FocusContext)
+                .in_set(EguiPreUpdateSet::ProcessInput)
+                .run_if(is_awake),
+        )
+        // So that what it draws over the scene is where the scene is in this frame.
+        .configure_sets(
+            PostUpdate,
+            EguiPostUpdateSet::EndPass.after(TransformSystems::Propagate),
         )
         .add_systems(EguiPrimaryContextPass, draw.in_set(LabSystems::Draw));
 }
@@ -109,6 +125,37 @@ fn hear_key(
     match lab.is_open() {
         true => (host.frames, host.last_view) = (LAST_FRAMES, Some(lab.view)),
         false => host.frames = host.frames.saturating_sub(1),
+    }
+}
+
+/// bevy_egui gives every key of a frame the modifiers that the frame ends with, so at a low frame
+/// rate a quick Ctrl-Z would arrive as Z. This holds such a modifier for the frame.
+fn keep_chords(
+    mut keys: MessageReader<KeyboardInput>,
+    modifiers: Option<ResMut<ModifierKeysState>>,
+    mut truly: Local<[bool; 3]>,
+    mut was_held: Local<bool>,
+) {
+    let Some(ModifierKeysState {
+        ctrl, shift, win, ..
+    }) = modifiers.map(ResMut::into_inner)
+    else {
+        return;
+    };
+    let mut chord = None;
+    for key in keys.read() {
+        match [Key::Control, Key::Super, Key::Shift]
+            .iter()
+            .position(|it| *it == key.logical_key)
+        {
+            Some(at) => truly[at] = key.state.is_pressed(),
+            None if key.state.is_pressed() && (truly[0] || truly[1]) => chord = Some(*truly),
+            None => {}
+        }
+    }
+    match std::mem::replace(&mut *was_held, chord.is_some()) || chord.is_some() {
+        true => [*ctrl, *win, *shift] = chord.unwrap_or(*truly),
+        false => *truly = [*ctrl, *win, *shift],
     }
 }
 

@@ -90,6 +90,8 @@ impl Face {
 }
 
 fn add_fonts(context: &egui::Context) {
+    // egui wants a question mark in every family.
+    Face::Text.add_to(context, Face::Icons.family());
     for face in [Face::Text, Face::Strong, Face::Icons] {
         face.add_to(context, face.family());
     }

@@ -149,6 +149,16 @@ impl Die<'_> {
 
     fn tint(&mut self) -> impl Fn(Color) -> Color + use<> {
         let turn = (self.rng.unit() - 0.5) * 360.0 * self.spread;
-        move |colour| Srgba::from(Hsva::from(colour).rotate_hue(turn)).into()
+        move |colour| {
+            let turned = Srgba::from(Hsva::from(colour).rotate_hue(turn));
+            // Eight bits are written briefly, but cannot hold a glow.
+            let brief = Srgba::from_u8_array(turned.to_u8_array());
+            if turned.to_vec3().max_element() > 1.0 {
+                turned
+            } else {
+                brief
+            }
+            .into()
+        }
     }
 }

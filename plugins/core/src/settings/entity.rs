@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use super::{
-    Field, Group, Offer, Setting, SettingError, SettingsRegistry, join, replace_part, to_ron,
-    value::Demand,
+    Field, Group, Offer, Setting, SettingError, SettingsRegistry, join, replace_part,
+    value::{Demand, to_plain_ron},
 };
 
 /// The RON of each field, by the name of its group and then its own.
@@ -20,7 +20,7 @@ pub fn read_sheet(world: &World, entity: Entity) -> Sheet {
         let whole = world.get_reflect(entity, group.info.type_id()).ok()?;
         let fields = Field::all(group.info, &types).into_iter();
         let texts =
-            fields.filter_map(|it| Some((it.name.clone(), to_ron(it.read(whole)?, &types)?)));
+            fields.filter_map(|it| Some((it.name.clone(), to_plain_ron(it.read(whole)?, &types)?)));
         Some((name.to_owned(), texts.collect()))
     });
     sheet.collect()

@@ -40,7 +40,7 @@ pub use number::{Number, as_colour, colour_like};
 pub use parts::{About, Part, parts, replace_part};
 pub use slot::{Change, Slot};
 pub use tuning::{SettingWritten, Tuning};
-pub use value::{Offer, check, concrete, to_ron, to_text};
+pub use value::{Offer, check, concrete, to_ron};
 
 use crate::CoreSystems;
 

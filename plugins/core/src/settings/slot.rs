@@ -236,7 +236,10 @@ impl Change {
 
     /// The new value, or `None` if it goes back to its default.
     pub fn value(&self) -> Option<&dyn PartialReflect> {
-        self.value.as_ref().map(|it| it.as_partial_reflect())
+        // An `Arc` is itself reflected, and would pass for the value.
+        self.value
+            .as_deref()
+            .map(PartialReflect::as_partial_reflect)
     }
 }
 

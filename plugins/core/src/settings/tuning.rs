@@ -70,7 +70,7 @@ impl Tuning {
                 .fields
                 .get(field)?
                 .default
-                .as_ref()?
+                .as_deref()?
                 .as_partial_reflect(),
         )
     }
@@ -188,7 +188,7 @@ impl Change {
         };
         let is_default = self.value().is_none_or(|value| {
             default
-                .as_ref()
+                .as_deref()
                 .is_some_and(|it| it.reflect_partial_eq(value) == Some(true))
         });
         let tuned = tuning

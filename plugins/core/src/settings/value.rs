@@ -10,17 +10,33 @@ use bevy::{
     },
 };
 
-use super::{About, Limits, Number, SettingError, colour_like, parts};
+use super::{About, Limits, Number, SettingError, as_colour, colour_like, parts};
 use crate::NumberCurve;
 
-/// `value` in RON, if it has a written form.
-pub fn to_ron(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<String> {
+pub(super) fn to_plain_ron(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<String> {
     ron::to_string(&TypedReflectSerializer::new(value, types)).ok()
 }
 
+/// `value` in RON, if it has a written form. A colour is `"#rrggbb"` where that is exact.
+pub fn to_ron(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<String> {
+    let hex = as_colour(value)
+        .map(|it| it.to_srgba().to_hex())
+        .filter(|hex| {
+            let kind = value.get_represented_type_info().map(|it| it.type_id());
+            kind.and_then(|it| from_hex(hex, it)?.reflect_partial_eq(value)) == Some(true)
+        });
+    hex.map(|it| format!("{it:?}"))
+        .or_else(|| to_plain_ron(value, types))
+}
+
 /// `value` as `set` takes it: RON, except that text stands as it is.
-pub fn to_text(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<String> {
+pub(super) fn to_text(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<String> {
     (value.try_downcast_ref::<String>().cloned()).or_else(|| to_ron(value, types))
+}
+
+fn from_hex(text: &str, kind: TypeId) -> Option<Box<dyn Reflect>> {
+    let hex = Some(text.trim_matches('"')).filter(|it| it.starts_with('#') && it.is_ascii())?;
+    colour_like(kind, Srgba::hex(hex).ok()?.into())
 }
 
 /// A value of the type `kind` that equals `value`, which may be a dynamic stand-in.
@@ -81,9 +97,7 @@ impl Demand<'_> {
     }
 
     fn parse(&self, text: &str, types: &TypeRegistry) -> Result<Box<dyn Reflect>, String> {
-        let hex = Some(text.trim_matches('"')).filter(|it| it.starts_with('#') && it.is_ascii());
-        if let Some(colour) = hex.and_then(|it| colour_like(self.kind, Srgba::hex(it).ok()?.into()))
-        {
+        if let Some(colour) = from_hex(text, self.kind) {
             return Ok(colour);
         }
         let registration = types

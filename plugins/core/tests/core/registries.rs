@@ -15,6 +15,8 @@ fn every_kind_of_field_is_written_and_read_back() {
         ("pig.route", "[1,2,3]"),
         ("pig.route", "[4]"),
         ("pig.route.0", "9"),
+        ("pig.coat", "\"#102030\""),
+        ("pig.coat", "(red:0.123,green:2.0,blue:0.0,alpha:1.0)"),
         ("pig.pace", "[(0.0,2.0),(1.0,0.5)]"),
         ("pig.spots", "[(0.5,\"#FF8800\")]"),
         ("ambience.wind.y", "3.0"),

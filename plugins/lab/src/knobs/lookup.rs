@@ -24,6 +24,12 @@ struct Graph<'a> {
 }
 
 impl Graph<'_> {
+    /// In round numbers, so that a preset reads well.
+    fn point_at(&self, pointer: Pos2) -> Pos2 {
+        let point = self.to_screen.inverse().transform_pos_clamped(pointer);
+        pos2((point.x * 200.0).round() / 200.0, point.y)
+    }
+
     /// Where a click on the bare graph asks for a point.
     fn ground(&self, space: Rect, count: usize) -> Option<Pos2> {
         let response = self.ui.interact(space, self.id, Sense::CLICK);
@@ -33,7 +39,7 @@ impl Graph<'_> {
         let place = response
             .interact_pointer_pos()
             .filter(|_| response.clicked() && count < MAX_POINTS)?;
-        Some(self.to_screen.inverse().transform_pos_clamped(place))
+        Some(self.point_at(place))
     }
 
     /// The handle of the point `index`, and where it was dragged to. It cannot pass its neighbours.
@@ -58,10 +64,10 @@ impl Graph<'_> {
             .interact_pointer_pos()
             .filter(|_| response.dragged())
             .map(|pointer| {
-                let to = self.to_screen.inverse().transform_pos_clamped(pointer);
+                let to = self.point_at(pointer);
                 let least = index.checked_sub(1).map_or(0.0, |it| points[it].0);
                 let most = points.get(index + 1).map_or(1.0, |it| it.0);
-                pos2(((to.x * 200.0).round() / 200.0).clamp(least, most), to.y)
+                pos2(to.x.clamp(least, most), to.y)
             });
         (response, moved)
     }

@@ -99,7 +99,9 @@ impl Knob<'_> {
         } else {
             parts::brief(value)
         };
-        let mut inside = space.shrink2(vec2(if space.width() < 64.0 { 4.0 } else { 7.0 }, 0.0));
+        let mut inside = space.shrink2(vec2(6.0, 0.0));
+        // A narrow one needs every pixel.
+        inside.max.x += if space.width() < 64.0 { 5.0 } else { 0.0 };
         if !self.unit.is_empty() && space.width() > 64.0 {
             inside.max.x = parts::small(ui, inside, Align::Max, self.unit, theme::LABEL).left();
         }

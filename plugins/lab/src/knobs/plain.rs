@@ -23,7 +23,7 @@ use crate::{
 
 const DEGREES: About = About {
     doc: "",
-    unit: Some(Unit("°")),
+    unit: None,
     limits: Some(Limits(-180.0, 180.0)),
 };
 
@@ -166,7 +166,17 @@ impl Editor<'_> {
                     format!("{} {}", row.name, part.name.unwrap_or_default()),
                 );
                 self.inside(part.index, part.name, |editor| {
-                    editor.number(ui, cell, id, &name, about, part.value);
+                    editor.number(
+                        ui,
+                        cell,
+                        id,
+                        &name,
+                        About {
+                            unit: None,
+                            ..about
+                        },
+                        part.value,
+                    );
                     if let Some((response, number)) =
                         ui.ctx().read_response(id).zip(Number::of(part.value))
                     {

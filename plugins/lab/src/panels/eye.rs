@@ -4,6 +4,7 @@
 //! game left it whenever the game looks.
 
 use bevy::{camera::primitives::Aabb, prelude::*, transform::helper::TransformHelper};
+use bevy_egui::EguiPostUpdateSet;
 use playfield_controls::OrbitCamera;
 use playfield_core::prelude::*;
 
@@ -25,7 +26,9 @@ pub(super) fn plugin(app: &mut App) {
             PostUpdate,
             (
                 borrow_camera.before(TransformSystems::Propagate),
-                return_camera.after(TransformSystems::Propagate),
+                return_camera
+                    .after(TransformSystems::Propagate)
+                    .before(EguiPostUpdateSet::EndPass),
             )
                 .run_if(is_away),
         );

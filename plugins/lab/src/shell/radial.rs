@@ -90,7 +90,7 @@ pub(super) fn show(context: &egui::Context, world: &mut World) {
         let ground = ui.allocate_rect(screen, Sense::CLICK);
         ui.painter().circle_stroke(
             centre,
-            (INNER + OUTER) / 2.0,
+            INNER,
             (OUTER - INNER, theme::PANEL.gamma_multiply(0.96)),
         );
         for (at, sector) in sectors.iter().enumerate() {

@@ -141,7 +141,7 @@ fn the_outliner_finds_one_entity_among_many_and_details_edits_it() {
     assert!(place.forward().abs_diff_eq(Vec3::NEG_X, 1e-5));
     desk.state_mut().world_mut().despawn(needle);
     desk.run_steps(8);
-    assert!(shows(desk, "is gone") && !shows(desk, "Nähnadel"));
+    assert!(shows(desk, "is gone") && desk.query_by_label("Nähnadel").is_none());
 }
 
 #[test]
