@@ -133,6 +133,7 @@ impl OpenLab {
             .insert_resource(Lab { view, ..default() })
             .add_plugins(LabPlugin)
             .finish();
+        lab.app.cleanup();
         for line in [
             "lab.watch \"dials.Thing 3.wind\"".into(),
             "lab.select Thing 7".into(),
@@ -211,6 +212,8 @@ impl OpenLab {
 fn inspector(entities: usize) -> impl FnMut() {
     use bevy_inspector_egui::{bevy_inspector::ui_for_world, egui};
     let (mut app, context) = (game(entities), egui::Context::default());
+    app.finish();
+    app.cleanup();
     let mut frame = move || {
         app.update();
         let input = egui::RawInput {

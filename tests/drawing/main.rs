@@ -1,7 +1,14 @@
 //! Small scenes drawn on the GPU, or in software, and checked pixel by pixel.
 
 mod hooks;
+mod lab;
+#[cfg(target_os = "linux")]
+mod lab_window;
 mod particles;
+#[cfg(target_os = "linux")]
+#[path = "../particles/screen.rs"]
+mod screen;
+mod stations;
 mod terrain;
 
 use std::sync::{Mutex, PoisonError};
@@ -15,12 +22,20 @@ use playfield::{Launch, prelude::*};
 
 const BACKGROUND: [u8; 3] = [255, 0, 255];
 
-/// The picture of the scene that `setup` makes, or `None` if the app failed.
-fn try_draw(size: UVec2, frames: u32, setup: impl FnOnce(&mut App)) -> Option<RgbImage> {
+/// Whether the app that `setup` makes ends well.
+fn run(launch: Launch, setup: impl FnOnce(&mut App)) -> bool {
     // Some drivers crash when two threads open devices at once.
     static GPU: Mutex<()> = Mutex::new(());
     let _turn = GPU.lock().unwrap_or_else(PoisonError::into_inner);
 
+    let mut app = launch.app("").unwrap();
+    app.insert_resource(ClearColor(Srgba::from_u8_array_no_alpha(BACKGROUND).into()));
+    setup(&mut app);
+    app.run().is_success()
+}
+
+/// The picture of the scene that `setup` makes, or `None` if the app failed.
+fn try_draw(size: UVec2, frames: u32, setup: impl FnOnce(&mut App)) -> Option<RgbImage> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("picture.png");
     let launch = Launch {
@@ -29,12 +44,7 @@ fn try_draw(size: UVec2, frames: u32, setup: impl FnOnce(&mut App)) -> Option<Rg
         size,
         ..default()
     };
-    let mut app = launch.app("").unwrap();
-    app.insert_resource(ClearColor(Srgba::from_u8_array_no_alpha(BACKGROUND).into()));
-    setup(&mut app);
-    app.run()
-        .is_success()
-        .then(|| image::open(path).unwrap().into_rgb8())
+    run(launch, setup).then(|| image::open(path).unwrap().into_rgb8())
 }
 
 #[track_caller]

@@ -39,7 +39,7 @@ struct Steps(u32);
 
 fn permit(world: &World) -> Result<(), settings::SettingError> {
     settings::Holder::resource(world, Time::<Virtual>::type_info())
-        .map_or(Ok(()), |it| it.permit(world))
+        .map_or(Ok(()), |it| it.ask_guards(world))
 }
 
 /// Whether this app may stop or slow its clock. One in a networked game may not.

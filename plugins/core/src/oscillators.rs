@@ -227,10 +227,7 @@ fn swing(world: &mut World) {
                         value,
                     });
                 }
-                !matches!(
-                    written,
-                    Err(SettingError::Unknown { .. } | SettingError::Refused(_))
-                )
+                !matches!(written, Err(SettingError::Unknown { .. }))
             },
         );
     });

@@ -46,7 +46,7 @@ pub(crate) fn plugin(app: &mut App) {
             PreUpdate,
             choose_camera
                 .after(hear_key)
-                .before(EguiPreUpdateSet::InitContexts)
+                .after(EguiPreUpdateSet::InitContexts)
                 .run_if(is_awake),
         )
         .add_systems(
@@ -62,6 +62,14 @@ pub(crate) fn plugin(app: &mut App) {
             PostUpdate,
             EguiPostUpdateSet::EndPass.after(TransformSystems::Propagate),
         )
+        .add_systems(
+            PreUpdate,
+            resume
+                .after(hear_key)
+                .before(CoreSystems::Commands)
+                .run_if(is_awake),
+        )
+        .add_observer(yield_context)
         .add_systems(EguiPrimaryContextPass, draw.in_set(LabSystems::Draw));
 }
 
@@ -205,6 +213,29 @@ fn choose_camera(
 /// The camera's egui context is there only for the Lab.
 #[derive(Component)]
 struct Lent;
+
+/// bevy_egui panics over two primary contexts, so the game's own takes the place of a lent one.
+fn yield_context(
+    added: On<Add, PrimaryEguiContext>,
+    lent: Query<Entity, With<Lent>>,
+    mut commands: Commands,
+) {
+    for camera in lent.iter().filter(|&it| it != added.entity) {
+        commands
+            .entity(camera)
+            .try_remove::<(Subject, Lent)>()
+            .remove_with_requires::<PrimaryEguiContext>();
+    }
+}
+
+/// Closing returns to play, unless the game was already paused when the Lab opened.
+fn resume(lab: Res<Lab>, mut clock: ResMut<Time<Virtual>>, mut was_paused: Local<Option<bool>>) {
+    if lab.is_open() {
+        was_paused.get_or_insert(clock.is_paused());
+    } else if was_paused.take() == Some(false) {
+        clock.unpause();
+    }
+}
 
 fn draw(world: &mut World) {
     if let Some(context) = primary_context(world) {

@@ -12,6 +12,7 @@ mod knobs;
 mod panels;
 mod parts;
 mod pictures;
+mod rescue;
 mod selection;
 mod shell;
 pub mod theme;
@@ -37,7 +38,7 @@ pub mod prelude {
     };
 }
 
-/// The overlay and the workbench. It spawns no entity and, while closed, takes no input but its key.
+/// The overlay and the workbench. It spawns no camera and, while closed, takes no input but its key.
 ///
 /// It shares the game's `EguiPlugin`, or adds one if there is none.
 pub struct LabPlugin;
@@ -59,6 +60,7 @@ impl Plugin for LabPlugin {
     // Only now is it known what the game has added itself.
     fn finish(&self, app: &mut App) {
         host::bring_egui(app);
+        rescue::stand_by(app);
         panels::performance::time_passes(app);
     }
 }

@@ -150,7 +150,7 @@ pub fn columns(space: Rect, count: usize) -> impl Iterator<Item = Rect> {
 /// Takes the full width at this height, and returns it if it can be seen.
 pub fn line(ui: &mut Ui, height: f32) -> Option<Rect> {
     let space = ui.allocate_space(vec2(ui.available_width(), height)).1;
-    ui.is_rect_visible(space).then_some(space)
+    ui.clip_rect().intersects(space).then_some(space)
 }
 
 pub fn is_unfolded(ui: &Ui, id: Id, starts_open: bool) -> bool {

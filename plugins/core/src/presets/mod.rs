@@ -92,6 +92,8 @@ impl Plugin for PresetPlugin {
             presets.folder = path.parent().map(Path::to_owned).unwrap_or_default();
             presets.follow(path);
         }
+        // Many games insert their resources, and spawn their entities, in `Startup`.
+        app.add_systems(PostStartup, settings::reassert);
     }
 
     // By now every plugin has registered its settings.
@@ -100,7 +102,10 @@ impl Plugin for PresetPlugin {
             Source::File(path) => RonFile::read(path),
             Source::Text(ron) => Ok(RonFile::new("the built-in preset", ron)),
         };
-        if let Err(CommandError(cause)) = apply_file(app.world_mut(), file) {
+        let preset = file
+            .and_then(|it| Preset::parse(app.world(), &it))
+            .map_err(CommandError::from);
+        if let Err(CommandError(cause)) = preset.and_then(|it| Ok(it.apply(app.world_mut())?)) {
             error!("{cause}");
         }
         // What the game starts with is not a step to undo.
@@ -216,13 +221,20 @@ impl Preset {
     }
 }
 
-fn apply_file(world: &mut World, file: Result<RonFile, RonError>) -> Result<usize, CommandError> {
-    let preset = Preset::parse(world, &file?)?;
-    preset.apply(world)?;
-    Ok(preset.len())
+/// What to add to the answer of a load, if some of its values have nowhere to go yet.
+fn caveat(world: &World) -> String {
+    let mut waiting = world.resource::<Tuning>().waiting();
+    let cause = waiting.next().and_then(|it| it.holder(world).err());
+    cause.map_or(String::new(), |it| {
+        format!(
+            "; {} wait for an entity ({})",
+            waiting.count() + 1,
+            it.with_suggestion(world)
+        )
+    })
 }
 
-fn follow(world: &mut World, mut last_look: Local<Duration>) {
+fn follow(world: &mut World, mut last_look: Local<Duration>, mut was_refused: Local<bool>) {
     let now = world
         .get_resource::<Time<Real>>()
         .map_or(Duration::ZERO, Time::elapsed);
@@ -230,16 +242,25 @@ fn follow(world: &mut World, mut last_look: Local<Duration>) {
         return;
     }
     *last_look = now;
-    let Some((path, seen)) = &mut world.resource_mut::<Presets>().into_inner().followed else {
+    let Some((path, seen)) = world.resource::<Presets>().followed.clone() else {
         return;
     };
-    let (path, fresh) = (path.clone(), stamp(path));
+    let fresh = stamp(&path);
     // An editor may take the file away for a moment as it saves.
-    if fresh.is_none() || std::mem::replace(seen, fresh) == fresh {
+    if fresh.is_none() || fresh == seen {
         return;
     }
-    let outcome =
-        apply_file(world, RonFile::read(&path)).map(|_| format!("reloaded {}", path.display()));
+    let preset = RonFile::read(&path).and_then(|it| Preset::parse(world, &it));
+    let applied = preset.map(|it| it.apply(world));
+    // A guard may relent, so a good file is tried until it does.
+    let is_refused = matches!(applied, Ok(Err(_)));
+    if std::mem::replace(&mut *was_refused, is_refused) && is_refused {
+        return;
+    } else if !is_refused {
+        world.resource_mut::<Presets>().followed = Some((path.clone(), fresh));
+    }
+    let outcome = applied.map_err(CommandError::from).and_then(|it| Ok(it?));
+    let outcome = outcome.map(|()| format!("reloaded {}{}", path.display(), caveat(world)));
     match &outcome {
         Ok(done) => info!("{done}"),
         Err(CommandError(cause)) => error!("{cause}"),
@@ -256,6 +277,14 @@ fn list(_: In<Call<()>>, presets: Res<Presets>) -> CommandResult {
 
 fn save(In(call): In<Call<(String,)>>, world: &mut World) -> CommandResult {
     let path = world.resource::<Presets>().path(&call.arguments.0)?;
+    // What such a file holds is not in the game, and would be lost.
+    if path.metadata().is_ok_and(|it| it.len() > 0)
+        && let Err(CommandError(cause)) = Preset::named(world, &call.arguments.0)
+    {
+        return Err(
+            format!("{cause}; mend or delete that file, or save under another name").into(),
+        );
+    }
     let preset = Preset::current(world, "");
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder).map_err(|error| RonError::in_file(&path, error))?;
@@ -282,7 +311,11 @@ fn load(In(call): In<Call<(String,)>>, world: &mut World) -> CommandResult {
         Ok(path) => presets.follow(&path),
         Err(_) => presets.followed = None,
     }
-    Ok(Reply::Done(format!("loaded {} from {name}", preset.len())))
+    Ok(Reply::Done(format!(
+        "loaded {} from {name}{}",
+        preset.len(),
+        caveat(world)
+    )))
 }
 
 fn apply(In(call): In<Call<(String,)>>, world: &mut World) -> CommandResult {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use bevy::prelude::*;
+use bevy::{platform::time::Instant, prelude::*};
 
 use super::{Change, SettingError, SettingsRegistry};
 use crate::oscillators::Oscillators;
@@ -12,6 +12,7 @@ use crate::oscillators::Oscillators;
 pub struct History {
     done: VecDeque<Gesture>,
     undone: VecDeque<Gesture>,
+    last_edit: Option<Instant>,
 }
 
 struct Gesture {
@@ -32,6 +33,11 @@ impl Gesture {
 impl History {
     /// Older gestures are forgotten.
     pub const MAX_GESTURES: usize = 500;
+
+    /// When the last gesture went on, until something is undone.
+    pub fn last_edit(&self) -> Option<Instant> {
+        self.last_edit
+    }
 
     /// What [`undo`] would take back.
     pub fn next_undo(&self) -> Option<String> {
@@ -75,6 +81,7 @@ pub fn edit(
     }
     let mut history = world.resource_mut::<History>();
     history.undone.clear();
+    history.last_edit = Some(Instant::now());
     match history
         .done
         .back_mut()
@@ -108,6 +115,7 @@ fn turn(
     stacks: fn(&mut History) -> (&mut VecDeque<Gesture>, &mut VecDeque<Gesture>),
 ) -> Result<String, SettingError> {
     world.resource_scope(|world, mut history: Mut<History>| {
+        history.last_edit = (verb == "redo").then(Instant::now);
         let (from, to) = stacks(&mut history);
         let gesture = from
             .back()

@@ -10,7 +10,10 @@ use bevy::{
     reflect::TypeInfo,
 };
 
-use super::{Field, Setting, SettingError, SettingsRegistry, join};
+use super::{
+    Field, Setting, SettingError, SettingsRegistry, join,
+    named::{self, named},
+};
 
 /// Whose value a path means.
 #[derive(Debug, Clone, PartialEq)]
@@ -119,33 +122,14 @@ impl Address {
     }
 
     fn named(&self, world: &World, name: &str) -> Result<Option<Place>, SettingError> {
-        let registry = world.resource::<SettingsRegistry>();
-        let mut last_found = registry
-            .last_found
-            .lock()
-            .unwrap_or_else(|it| it.into_inner());
-        let place = |entity| {
-            let is_named = world.get::<Name>(entity)?.as_str() == name;
-            is_named.then(|| self.place_on(world, entity))?
-        };
-        if let Some(place) = last_found.get(&self.prefix).copied().and_then(place) {
-            return Ok(Some(place));
-        }
-        last_found.remove(&self.prefix);
-        let having =
-            Some(self.info.type_id()).filter(|&it| world.components().get_id(it).is_some());
-        let mut found = named_entities(world, having).filter_map(|it| Some((it, place(it)?)));
-        match (found.next(), found.next()) {
-            (Some((entity, _)), Some(_)) => {
+        match named(world, name, 2, |it| self.place_on(world, it))[..] {
+            [(entity, _), _] => {
                 let by_id = Self::new(world, Owner::Id(entity), self.info).prefix;
                 Err(SettingError::Refused(format!(
                     "several entities are named `{name}`; go by an id, as in `{by_id}`"
                 )))
             }
-            (found, _) => Ok(found.map(|(entity, place)| {
-                last_found.insert(self.prefix.clone(), entity);
-                place
-            })),
+            ref found => Ok(found.first().map(|it| it.1)),
         }
     }
 }
@@ -215,10 +199,9 @@ impl Holder {
     /// The reflected components of `entity`, and then the assets that they use. They go by its name
     /// if no other entity has the same, and by its id otherwise.
     pub fn on_entity(world: &World, entity: Entity) -> Vec<Self> {
-        let name = world.get::<Name>(entity).filter(|&name| {
-            matches!(Owner::parse(name), Owner::Named(_))
-                && !named_entities(world, None)
-                    .any(|it| it != entity && world.get(it) == Some(name))
+        named::notice(world, entity);
+        let name = world.get::<Name>(entity).filter(|name| {
+            matches!(Owner::parse(name), Owner::Named(_)) && named(world, name, 2, Some).len() == 1
         });
         let owner = name.map_or(Owner::Id(entity), |it| Owner::Named(it.as_str().into()));
         let places = component_types(world, entity).map(|kind| (kind, Place::Entity(entity)));
@@ -287,27 +270,41 @@ impl Holder {
         }
     }
 
-    /// Whether it can be changed in place. Bevy keeps relationships in step itself.
+    /// Whether it can be changed in place. Bevy keeps relationships in step itself, and its clocks
+    /// hang or panic over values that their own methods would refuse.
     pub(super) fn is_writable(&self, world: &World) -> bool {
         let components = world.components();
         let info = components
             .get_id(self.info().type_id())
             .and_then(|id| components.get_info(id));
         info.is_none_or(|it| it.mutable() && it.relationship_accessor().is_none())
+            && !self
+                .info()
+                .type_path()
+                .starts_with("bevy_time::time::Time<")
     }
 
     /// Says why this app may not change it now, if it may not.
     pub fn permit(&self, world: &World) -> Result<(), SettingError> {
-        if !self.is_writable(world) {
-            return Err(SettingError::Refused(format!(
+        match self.is_writable(world) {
+            true => self.ask_guards(world),
+            false => Err(SettingError::Refused(format!(
                 "{} cannot be changed in place",
                 self.prefix()
-            )));
+            ))),
         }
+    }
+
+    pub(crate) fn ask_guards(&self, world: &World) -> Result<(), SettingError> {
         let mut guards = world.resource::<SettingsRegistry>().guards.iter();
         guards
             .try_for_each(|guard| guard(world, self))
             .map_err(SettingError::Refused)
+    }
+
+    /// Whether both are the same value, by whatever paths they were reached.
+    pub(super) fn is(&self, other: &Self) -> bool {
+        self.place == other.place && self.info().type_id() == other.info().type_id()
     }
 
     pub(super) fn write<'w>(&self, world: &'w mut World) -> Option<&'w mut dyn Reflect> {

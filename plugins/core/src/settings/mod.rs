@@ -16,13 +16,14 @@ mod entity;
 mod fields;
 mod history;
 mod holder;
+mod named;
 mod number;
 mod parts;
 mod slot;
 mod tuning;
 mod value;
 
-use std::{any::TypeId, collections::BTreeMap, sync::Mutex};
+use std::{any::TypeId, collections::BTreeMap};
 
 use bevy::{
     ecs::component::Mutable,
@@ -39,6 +40,7 @@ pub use holder::{Holder, find_entity};
 pub use number::{Number, as_colour, colour_like};
 pub use parts::{About, Part, parts, replace_part};
 pub use slot::{Change, Slot};
+pub(crate) use tuning::reassert;
 pub use tuning::{SettingWritten, Tuning};
 pub use value::{Offer, check, concrete, to_ron};
 
@@ -51,7 +53,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<SettingWritten>()
         .add_settings::<Dice>("dice")
         .keep_out_of_presets("dice")
-        .add_plugins(commands::plugin)
+        .add_plugins((commands::plugin, named::plugin))
         .add_systems(PreUpdate, follow.before(CoreSystems::Commands));
 }
 
@@ -133,8 +135,6 @@ pub struct SettingsRegistry {
     names: HashMap<TypeId, &'static str>,
     passing: Vec<&'static str>,
     guards: Vec<Guard>,
-    /// The entity at which each prefix was last found, to spare a search by name.
-    last_found: Mutex<HashMap<String, Entity>>,
 }
 
 impl SettingsRegistry {
@@ -248,8 +248,7 @@ pub fn list_under(world: &World, start: &str) -> Result<Vec<Setting>, SettingErr
 
 /// The setting at `path`.
 pub fn get(world: &World, path: &str) -> Result<Setting, SettingError> {
-    let found = Slot::find(world, path).and_then(|it| it.describe(world));
-    found.map_err(|error| error.with_suggestion(world))
+    named::thoroughly(world, || Slot::find(world, path)?.describe(world))
 }
 
 /// The default of the setting at `path` in RON, if its holder exists.

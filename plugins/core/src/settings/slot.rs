@@ -7,7 +7,7 @@ use bevy::{prelude::*, reflect::TypeInfo};
 use super::{
     About, Field, Holder, Offer, Setting, SettingError, SettingsRegistry,
     holder::{Address, Owner, named_entities},
-    join, parts,
+    join, named, parts,
     value::{Demand, check_limits, concrete},
 };
 
@@ -88,9 +88,13 @@ impl Slot {
 
     /// The slot of `field` in `holder`.
     pub fn new(holder: &Holder, field: &Field) -> Self {
+        Self::at(holder.address.clone(), field.clone())
+    }
+
+    pub(super) fn at(address: Address, field: Field) -> Self {
         Self {
-            address: holder.address.clone(),
-            field: field.clone(),
+            address,
+            field,
             part: String::new(),
         }
     }
@@ -195,9 +199,16 @@ impl Slot {
         })
     }
 
-    /// Like [`check`](Self::check), but a setting whose entity is missing is judged by its type.
+    /// Like [`check`](Self::check) for a whole setting, which is judged by its type if its entity is missing.
     pub fn check_ahead(&self, world: &World, offer: Offer) -> Result<Change, SettingError> {
-        if !self.part.is_empty() || !self.address.is_lasting() || self.holder(world).is_ok() {
+        if !self.part.is_empty() {
+            let whole = join(&self.address.prefix, &self.field.name);
+            return Err(SettingError::Refused(format!(
+                "`{}` is not a whole setting; give all of `{whole}`",
+                self.path()
+            )));
+        }
+        if !self.address.is_lasting() || self.holder(world).is_ok() {
             return self.check(world, offer);
         }
         let demand = Demand {
@@ -225,8 +236,7 @@ pub struct Change {
 impl Change {
     /// The change that gives `offer` to the setting at `path`. An unknown path suggests the nearest.
     pub fn new(world: &World, path: &str, offer: Offer) -> Result<Self, SettingError> {
-        let checked = Slot::find(world, path).and_then(|it| it.check(world, offer));
-        checked.map_err(|error| error.with_suggestion(world))
+        named::thoroughly(world, || Slot::find(world, path)?.check(world, offer))
     }
 
     /// The setting that it changes.
@@ -255,7 +265,9 @@ pub(super) fn nearest(world: &World, path: &str) -> Option<String> {
         }
         _ => None,
     };
-    let of_type = readings(world, path).into_iter();
+    // If the field is right and the entity is missing, the other fields are no nearer.
+    let is_field_wrong = Slot::find(world, path).is_err();
+    let of_type = readings(world, path).into_iter().filter(|_| is_field_wrong);
     let addresses = (entity
         .into_iter()
         .flat_map(|it| Holder::on_entity(world, it)))

@@ -5,14 +5,9 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::prelude::*;
 
 use super::{
-    Change, Holder, SettingError, SettingsRegistry, Slot,
-    holder::{Address, named_entities},
-    is_under, parts,
+    Change, Holder, SettingError, SettingsRegistry, Slot, holder::Address, is_under, parts,
     value::concrete,
 };
-
-/// Names that may be searched in a frame, on average, for an entity that a tuned setting waits for.
-const NAMES_A_FRAME: usize = 4000;
 
 /// A setting was written by `set`, a preset, an oscillator or the Lab.
 #[derive(Message, Debug, Clone)]
@@ -73,6 +68,37 @@ impl Tuning {
                 .as_deref()?
                 .as_partial_reflect(),
         )
+    }
+
+    /// Keeps one record for a value that has several paths, such as a material that two entities
+    /// share. It goes by the latest path that a preset can hold. Returns that, if `holder` has another.
+    fn join_paths(&mut self, holder: &Holder) -> Option<Address> {
+        let is_same = |it: &&Tuned| it.holder.as_ref().is_some_and(|it| it.is(holder));
+        if self.holders.contains_key(holder.prefix()) {
+            return None;
+        }
+        let other = self.holders.values().find(is_same)?.address.clone();
+        if !holder.address.is_lasting() {
+            return Some(other);
+        }
+        let mut tuned = self.holders.remove(&other.prefix)?;
+        (tuned.address, tuned.holder) = (holder.address.clone(), Some(holder.clone()));
+        tuned
+            .fields
+            .values_mut()
+            .for_each(|it| it.change.slot.address = holder.address.clone());
+        self.holders.insert(holder.prefix().into(), tuned);
+        None
+    }
+
+    /// Each tuned setting that waits for its entity.
+    pub fn waiting(&self) -> impl Iterator<Item = &Slot> {
+        let entries = self
+            .holders
+            .values()
+            .filter(|it| it.holder.is_none())
+            .flat_map(|it| it.fields.values());
+        entries.map(|it| &it.change.slot)
     }
 
     fn entry(&self, slot: &Slot) -> Option<&Entry> {
@@ -161,9 +187,36 @@ impl Change {
 
     /// Writes and records it, and returns the change that takes it back.
     pub(super) fn write(&self, world: &mut World) -> Self {
+        // What was tuned under a name can be reached by it, even once the name is gone.
+        let known = || {
+            world
+                .resource::<Tuning>()
+                .holders
+                .get(&self.slot.address.prefix)?
+                .holder
+                .clone()
+        };
+        let holder = self
+            .slot
+            .holder(world)
+            .ok()
+            .or_else(|| known().filter(|it| it.read(world).is_some()));
+        rebind(world, &self.slot.address.prefix, holder.as_ref());
+        match holder
+            .as_ref()
+            .and_then(|it| world.resource_mut::<Tuning>().join_paths(it))
+        {
+            Some(address) => Self {
+                slot: Slot::at(address, self.slot.field.clone()),
+                value: self.value.clone(),
+            }
+            .record(world, holder),
+            None => self.record(world, holder),
+        }
+    }
+
+    fn record(&self, world: &mut World, holder: Option<Holder>) -> Self {
         let Slot { address, field, .. } = &self.slot;
-        let holder = self.slot.holder(world).ok();
-        rebind(world, &address.prefix, holder.as_ref());
         let old = holder.as_ref().and_then(|it| self.swap(world, it));
         if old.is_some() {
             world.write_message(SettingWritten(self.slot.clone()));
@@ -230,11 +283,27 @@ fn rebind(world: &mut World, prefix: &str, holder: Option<&Holder>) {
     {
         return;
     }
-    let is_kept = |it: &Tuned| tuning.outlives_entities && it.address.is_lasting();
-    let is_kept = tuning.holders.get(prefix).is_some_and(is_kept);
-    let moved = tuning.holders.remove(prefix).filter(|_| is_kept);
-    for entry in moved.into_iter().flat_map(|it| it.fields.into_values()) {
-        entry.change.write(world);
+    let outlives_entities = tuning.outlives_entities;
+    let Some(Tuned {
+        address,
+        holder: old,
+        fields,
+    }) = tuning.holders.remove(prefix)
+    else {
+        return;
+    };
+    for Entry { change, default } in fields.into_values() {
+        // An asset may outlive its part in the entity.
+        if let Some(old) = &old {
+            Change {
+                slot: change.slot.clone(),
+                value: default,
+            }
+            .swap(world, old);
+        }
+        if outlives_entities && address.is_lasting() {
+            change.write(world);
+        }
     }
 }
 
@@ -242,23 +311,40 @@ pub(super) fn has_entries(tuning: Res<Tuning>) -> bool {
     !tuning.holders.is_empty()
 }
 
-pub(super) fn follow_entities(world: &mut World, mut frames_to_skip: Local<usize>) {
-    let may_search = *frames_to_skip == 0;
-    *frames_to_skip = frames_to_skip.saturating_sub(1);
+pub(super) fn follow_entities(world: &mut World) {
     let strays = world
         .resource::<Tuning>()
         .holders
         .values()
-        .filter(|tuned| match &tuned.holder {
-            Some(holder) => holder.read(world).is_none(),
-            None => may_search,
+        .filter_map(|tuned| {
+            let bound = tuned.holder.as_ref().filter(|it| it.read(world).is_some());
+            // An entity may take another asset while the old one lives on.
+            if bound.is_some_and(|it| it.entity().is_some() || !it.address.is_lasting()) {
+                return None;
+            }
+            let found = tuned.address.holder(world).ok().or_else(|| bound.cloned());
+            let place = |it: &Option<Holder>| it.as_ref().map(|it| it.place);
+            (place(&found) != place(&tuned.holder)).then(|| (tuned.address.prefix.clone(), found))
         });
-    let strays: Vec<_> = strays.map(|it| it.address.clone()).collect();
-    if may_search && !strays.is_empty() {
-        *frames_to_skip = strays.len() * named_entities(world, None).count() / NAMES_A_FRAME;
+    for (prefix, holder) in strays.collect::<Vec<_>>() {
+        rebind(world, &prefix, holder.as_ref());
     }
-    for address in strays {
-        let holder = address.holder(world).ok();
-        rebind(world, &address.prefix, holder.as_ref());
+}
+
+/// Writes each tuned value again where the game has replaced it, and takes the game's as the default.
+pub(crate) fn reassert(world: &mut World) {
+    follow_entities(world);
+    let changes: Vec<_> = world.resource::<Tuning>().changes("").cloned().collect();
+    for change in changes {
+        let present = change.slot.read(world).ok().zip(change.value());
+        if present.is_some_and(|(present, tuned)| present.reflect_partial_eq(tuned) == Some(false))
+        {
+            let mut tuning = world.resource_mut::<Tuning>();
+            tuning
+                .holders
+                .get_mut(&change.slot.address.prefix)
+                .and_then(|it| it.fields.remove(&change.slot.field.name));
+            change.write(world);
+        }
     }
 }

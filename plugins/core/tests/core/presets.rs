@@ -73,6 +73,14 @@ fn a_shipped_game_has_it_before_startup_and_on_every_spawn() {
     app.add_plugins(PresetPlugin::text(FIRST_VERSION)).finish();
     app.cleanup();
     assert_eq!(pig(app).speed, 0.05);
+    app.add_systems(Startup, |mut commands: Commands| {
+        commands.insert_resource(Tuning {
+            speed: 0.01,
+            ..default()
+        })
+    })
+    .update();
+    assert_eq!(pig(app).speed, 0.05);
     for _ in 0..2 {
         let lamp = spawn_lamp(app, "Hall");
         app.update();
@@ -84,6 +92,7 @@ fn a_shipped_game_has_it_before_startup_and_on_every_spawn() {
     spawn_lamp(app, "Hall");
     ok(app, "settings.reset");
     assert_eq!(ok(app, "get lamp.Hall.lumens"), "100.0");
+    assert_eq!(pig(app).speed, 0.01);
 }
 
 #[test]
@@ -111,6 +120,7 @@ fn a_bad_preset_names_its_file_and_line_and_changes_nothing() {
         ("\"pig.spede\": 0", "did you mean `pig.speed`?"),
         ("\"lamp.Unborn.lumens\": true", "is not a value"),
         ("\"pig.gait\": Walk", "given twice"),
+        ("\"ambience.wind.x\": 1", "give all of `ambience.wind`"),
         ("\"dice.seed\": 3", "cannot hold"),
         ("\"pig.speed\" 0", "Expected colon"),
     ] {
@@ -125,6 +135,24 @@ fn a_bad_preset_names_its_file_and_line_and_changes_nothing() {
     }
     fs::write(folder.path().join("next.ron"), "(version: 2, colours: [])").unwrap();
     assert!(refusal(app, "preset.load next").contains("next.ron:1: it is of version 2"));
+    assert!(refusal(app, "preset.save bad").contains("mend or delete"));
+    assert!(
+        fs::read_to_string(folder.path().join("bad.ron"))
+            .unwrap()
+            .contains("pig.gait")
+    );
+    spawn_lamp(app, "Hall");
+    fs::write(
+        folder.path().join("typo.ron"),
+        r#"(version: 1, settings: {"lamp.Hal.lumens": 1})"#,
+    )
+    .unwrap();
+    let answer = ok(app, "preset.load typo");
+    assert!(
+        answer.contains("1 wait for an entity")
+            && answer.contains("did you mean `lamp.Hall.lumens`"),
+        "{answer}"
+    );
     assert!(refusal(app, "preset.load absent").contains("absent.ron"));
     assert!(refusal(app, "preset.save ../up").contains("holds none of"));
 }

@@ -153,8 +153,71 @@ fn the_clock_pauses_steps_and_slows() {
     assert_eq!(ticks_after(app, "time.step 3"), (paused_at + 3, 0));
     ok(app, "time.speed 0.25");
     assert_eq!(ticks_after(app, "time.play").1, 2);
+    assert!(
+        refusal(app, "set Time<Virtual>.context.relative_speed -1").contains("cannot be changed")
+    );
     assert_eq!(
         refusal(app, "time.speed -1"),
         "the speed must be from 0.01 to 8"
     );
+}
+
+#[test]
+fn a_value_with_two_paths_or_a_new_name_still_has_one_default() {
+    let app = &mut app();
+    let lamp = spawn_lamp(app, "Hall");
+    app.register_type::<Name>();
+    for (first, second) in [
+        (lamp.to_string(), "Hall".into()),
+        ("Hall".into(), lamp.to_string()),
+    ] {
+        ok(app, &format!("set {first}/Transform.scale.x 2"));
+        ok(app, &format!("set {second}/Transform.scale.x 3"));
+        assert_eq!(
+            ok(app, "preset.diff"),
+            "Hall/Transform.scale: default -> (3.0,1.0,1.0)"
+        );
+        ok(app, "settings.reset");
+        assert_eq!(ok(app, "get Hall/Transform.scale.x"), "1.0");
+    }
+    ok(app, "set lamp.Hall.lumens 5");
+    app.world_mut().get_mut::<Name>(lamp).unwrap().set("Porch");
+    assert!(refusal(app, "get lamp.Hall.lumens").contains("did you mean `lamp.Porch.lumens`?"));
+    ok(app, "settings.reset");
+    assert_eq!(ok(app, "get lamp.Porch.lumens"), "100.0");
+}
+
+#[cfg(feature = "assets")]
+#[test]
+fn a_shared_asset_is_tuned_through_either_entity_and_outlives_both() {
+    #[derive(Asset, Reflect, Default)]
+    struct Paint {
+        gloss: f32,
+    }
+    #[derive(Component, Reflect)]
+    struct Coat(Handle<Paint>);
+
+    let app = &mut app();
+    app.add_plugins(AssetPlugin::default())
+        .init_asset::<Paint>()
+        .register_asset_reflect::<Paint>()
+        .register_type::<Coat>();
+    let paint = app
+        .world_mut()
+        .resource_mut::<Assets<Paint>>()
+        .add(Paint::default());
+    let doors = ["Front", "Back"].map(|it| {
+        app.world_mut()
+            .spawn((Name::new(it), Coat(paint.clone())))
+            .id()
+    });
+    ok(app, "set Front/Paint.gloss 1");
+    ok(app, "set Back/Paint.gloss 2");
+    assert_eq!(ok(app, "get Front/Paint.gloss"), "2.0");
+    doors
+        .into_iter()
+        .for_each(|it| _ = app.world_mut().despawn(it));
+    assert_eq!(ok(app, "preset.diff"), "Back/Paint.gloss: default -> 2.0");
+    ok(app, "settings.reset");
+    assert_eq!(ok(app, "get #0/Paint.gloss"), "0.0");
 }

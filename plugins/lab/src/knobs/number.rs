@@ -90,9 +90,9 @@ impl Knob<'_> {
             };
             let (zero, end) = (along(0.0), along(value));
             let bar = Rect::from_x_y_ranges(zero.min(end)..=zero.max(end), space.y_range());
-            ui.painter()
-                .with_clip_rect(bar)
-                .rect_filled(space, ROUNDING, theme::ACCENT_FILL);
+            if bar.width() > 0.5 {
+                ui.painter().rect_filled(bar, ROUNDING, theme::ACCENT_FILL);
+            }
         }
         let figure = if self.whole.is_some() {
             format!("{value:.0}")

@@ -310,10 +310,8 @@ pub(super) fn knob(name: &str, about: About, whole: Option<Limits>) -> Knob<'_> 
 }
 
 fn axis_mark(ui: &Ui, cell: Rect, axis: usize) {
-    let edge = ui
-        .painter()
-        .with_clip_rect(cell.with_max_x(cell.left() + 2.0));
-    edge.rect_filled(cell, theme::ROUNDING, theme::AXES[axis]);
+    let edge = cell.with_max_x(cell.left() + 2.0).shrink2(vec2(0.0, 3.0));
+    ui.painter().rect_filled(edge, 0.0, theme::AXES[axis]);
 }
 
 fn text_box(ui: &mut Ui, row: &Row, text: &str) -> Option<String> {

@@ -9,7 +9,7 @@ use bevy::{
 use crate::selection::Kind;
 
 /// Entities that are looked at in a frame, to keep the list up to date.
-const STRIDE: u32 = 1500;
+const STRIDE: u32 = 1000;
 /// The same while the list is empty or is for another search.
 const FIRST_STRIDE: u32 = 6000;
 

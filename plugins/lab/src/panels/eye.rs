@@ -3,7 +3,11 @@
 //! The game's camera is moved only while transforms propagate, so its own `Transform` is as the
 //! game left it whenever the game looks.
 
-use bevy::{camera::primitives::Aabb, prelude::*, transform::helper::TransformHelper};
+use bevy::{
+    camera::{RenderTarget, primitives::Aabb},
+    prelude::*,
+    transform::helper::TransformHelper,
+};
 use bevy_egui::EguiPostUpdateSet;
 use playfield_controls::OrbitCamera;
 use playfield_core::prelude::*;
@@ -12,11 +16,12 @@ use crate::{Lab, LabView, pictures::Subject, selection::Selection};
 
 /// Where the focus lies when nothing is in the middle of the view.
 const USUAL_DISTANCE: f32 = 10.0;
+const MIDDLE: Vec2 = Vec2::splat(0.5);
 /// The bounds of a larger family are taken from this many.
 const MAX_RELATIVES: usize = 2000;
 
 pub(super) fn plugin(app: &mut App) {
-    let is_away = |eye: Res<Eye>| eye.orbit.is_some() || eye.own.is_some();
+    let is_away = |eye: Res<Eye>| eye.view.is_some() || eye.own.is_some();
     app.init_resource::<Eye>()
         .add_command(
             CommandSpec::new("lab.frame", "Turns the workbench's view to the selection"),
@@ -36,25 +41,38 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(Resource, Default)]
 pub(crate) struct Eye {
-    /// With none, the view is the game's.
-    pub orbit: Option<OrbitCamera>,
+    /// The camera that is steered, and how. With none, the view is the game's.
+    pub view: Option<(Entity, View)>,
     /// The camera's own transform, while it is borrowed.
     own: Option<(Entity, Transform)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum View {
+    Orbit(OrbitCamera),
+    /// That of a 2D camera, which zooms by its scale.
+    Flat(Transform),
 }
 
 fn borrow_camera(
     mut eye: ResMut<Eye>,
     lab: Res<Lab>,
-    camera: Query<(Entity, Option<&ChildOf>), With<Subject>>,
+    cameras: Query<Option<&ChildOf>, With<Camera>>,
     mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
 ) {
-    eye.orbit.take_if(|_| lab.view != LabView::Workbench);
-    let Some((orbit, (camera, parent))) = eye.orbit.zip(camera.iter().next()) else {
-        return;
+    eye.view
+        .take_if(|it| lab.view != LabView::Workbench || !cameras.contains(it.0));
+    let (camera, place) = match eye.view {
+        Some((camera, View::Orbit(orbit))) => (camera, orbit.transform()),
+        Some((camera, View::Flat(place))) => (camera, place),
+        None => return,
     };
-    let parent = parent.and_then(|it| transforms.p0().compute_global_transform(it.parent()).ok());
-    let borrowed =
-        GlobalTransform::from(orbit.transform()).reparented_to(&parent.unwrap_or_default());
+    let parent = cameras
+        .get(camera)
+        .ok()
+        .flatten()
+        .and_then(|it| transforms.p0().compute_global_transform(it.parent()).ok());
+    let borrowed = GlobalTransform::from(place).reparented_to(&parent.unwrap_or_default());
     if let Ok(mut transform) = transforms.p1().get_mut(camera) {
         eye.own = Some((camera, std::mem::replace(&mut *transform, borrowed)));
     }
@@ -70,59 +88,145 @@ fn return_camera(mut eye: ResMut<Eye>, mut transforms: Query<&mut Transform>) {
     }
 }
 
-/// The camera that the Lab looks through, if it is a 3D one.
-pub(super) fn camera(world: &mut World) -> Option<(Camera, GlobalTransform)> {
-    let mut cameras =
-        world.query_filtered::<(&Camera, &GlobalTransform), (With<Subject>, With<Camera3d>)>();
-    cameras
-        .iter(world)
-        .next()
-        .map(|(camera, place)| (camera.clone(), *place))
+/// The camera that draws the scene: the first 3D one on the Lab's target, or else the first of any
+/// kind. Later ones draw such things as a weapon or a HUD.
+pub(super) struct SceneCamera {
+    entity: Entity,
+    camera: Camera,
+    place: GlobalTransform,
+    is_3d: bool,
 }
 
-/// The ray through a point of the window, given as a share of its width and height.
-fn ray(world: &mut World, share: Vec2) -> Option<Ray3d> {
-    let (camera, place) = camera(world)?;
-    camera
-        .viewport_to_world(&place, share * camera.logical_target_size()?)
-        .ok()
-}
-
-/// The nearest mesh at a point of the window, and where it is hit.
-pub(super) fn pick(world: &mut World, share: Vec2) -> Option<(Entity, Vec3)> {
-    let cast = |In(ray): In<Ray3d>, mut meshes: MeshRayCast| {
-        meshes
-            .cast_ray(ray, &default())
-            .first()
-            .map(|it| (it.0, it.1.point))
-    };
-    let ray = ray(world, share)?;
-    world.run_system_cached_with(cast, ray).ok()?
-}
-
-/// The orbit that the view has, or that would start from where it is.
-pub(super) fn orbit(world: &mut World) -> Option<OrbitCamera> {
-    let mut cameras = world.query_filtered::<&OrbitCamera, With<Subject>>();
-    if let Some(orbit) = world
-        .resource::<Eye>()
-        .orbit
-        .or_else(|| cameras.iter(world).next().copied())
-    {
-        return Some(orbit);
+impl SceneCamera {
+    pub fn find(world: &mut World) -> Option<Self> {
+        let mut cameras = world.query::<(
+            Entity,
+            &Camera,
+            &RenderTarget,
+            &GlobalTransform,
+            Has<Camera3d>,
+            Has<Subject>,
+        )>();
+        let surface = |target: &RenderTarget| target.normalize(Some(Entity::PLACEHOLDER));
+        let labs = surface(cameras.iter(world).find(|it| it.5)?.2);
+        let drawing = cameras
+            .iter(world)
+            .filter(|it| it.1.is_active && surface(it.2) == labs);
+        let (entity, camera, _, &place, is_3d, _) = drawing.min_by_key(|it| (!it.4, it.1.order))?;
+        Some(Self {
+            entity,
+            camera: camera.clone(),
+            place,
+            is_3d,
+        })
     }
-    let (eye, middle) = (camera(world)?.1, Vec2::splat(0.5));
-    let focus = pick(world, middle)
-        .map_or(eye.translation() + eye.forward() * USUAL_DISTANCE, |it| {
-            it.1
+
+    /// The ray through a point of the window, given as a share of its width and height.
+    fn ray(&self, share: Vec2) -> Option<Ray3d> {
+        self.camera
+            .viewport_to_world(&self.place, share * self.camera.logical_target_size()?)
+            .ok()
+    }
+
+    /// Where a point of the scene lies, as a share of the window's width and height.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        Some(
+            self.camera.world_to_viewport(&self.place, point).ok()?
+                / self.camera.logical_target_size()?,
+        )
+    }
+}
+
+/// The nearest mesh or sprite at a point of the window, and where it is hit.
+pub(super) fn pick(world: &mut World, share: Vec2) -> Option<(Entity, Vec3)> {
+    let camera = SceneCamera::find(world)?;
+    let ray = camera.ray(share)?;
+    if camera.is_3d {
+        let cast = |In(ray): In<Ray3d>, mut meshes: MeshRayCast| {
+            meshes
+                .cast_ray(ray, &default())
+                .first()
+                .map(|it| (it.0, it.1.point))
+        };
+        return world.run_system_cached_with(cast, ray).ok()?;
+    }
+    let mut flat = world.query::<(Entity, &Aabb, &GlobalTransform, &ViewVisibility)>();
+    let hits = flat
+        .iter(world)
+        .filter(|it| it.3.get())
+        .filter_map(|(entity, bounds, place, _)| {
+            let point = ray.origin.with_z(place.translation().z);
+            let inside = place.affine().inverse().transform_point3a(point.into()) - bounds.center;
+            inside
+                .abs()
+                .xy()
+                .cmple(bounds.half_extents.xy())
+                .all()
+                .then_some((entity, point))
         });
-    Some(OrbitCamera::looking(eye.translation(), focus))
+    hits.max_by(|a, b| a.1.z.total_cmp(&b.1.z))
+}
+
+/// The view that the workbench has, or that would start from where the game's camera is.
+fn view(world: &mut World, camera: &SceneCamera) -> View {
+    let own = world
+        .get::<OrbitCamera>(camera.entity)
+        .map(|&it| View::Orbit(it));
+    if let Some(view) = world
+        .resource::<Eye>()
+        .view
+        .filter(|it| it.0 == camera.entity)
+        .map(|it| it.1)
+        .or(own)
+    {
+        return view;
+    } else if !camera.is_3d {
+        return View::Flat(camera.place.compute_transform());
+    }
+    let ahead = camera.place.translation() + camera.place.forward() * USUAL_DISTANCE;
+    View::Orbit(OrbitCamera::looking(
+        camera.place.translation(),
+        pick(world, MIDDLE).map_or(ahead, |it| it.1),
+    ))
+}
+
+/// Orbits or pans by a drag, given in pixels and as a share of the window, and zooms by notches.
+pub(super) fn steer(
+    world: &mut World,
+    drag: Vec2,
+    share: Vec2,
+    is_panning: bool,
+    notches: f32,
+) -> Option<()> {
+    let camera = SceneCamera::find(world)?;
+    let mut view = view(world, &camera);
+    match &mut view {
+        View::Orbit(orbit) => {
+            if is_panning {
+                orbit.pan(drag)
+            } else {
+                orbit.orbit(drag)
+            }
+            orbit.zoom(notches);
+        }
+        View::Flat(place) => {
+            place.translation += camera.ray(MIDDLE)?.origin - camera.ray(MIDDLE + share)?.origin;
+            let scale = (place.scale.xy() * ops::powf(0.88, notches))
+                .clamp(Vec2::splat(1e-3), Vec2::splat(1e3));
+            place.scale = scale.extend(place.scale.z);
+        }
+    }
+    world.resource_mut::<Eye>().view = Some((camera.entity, view));
+    Some(())
 }
 
 /// The surface in the middle of the view, or else the focus.
-pub(super) fn target(world: &mut World) -> Vec3 {
-    let hit = pick(world, Vec2::splat(0.5)).map(|it| it.1);
-    hit.or_else(|| Some(orbit(world)?.focus))
-        .unwrap_or_default()
+pub(super) fn target(world: &mut World) -> Option<Vec3> {
+    let camera = SceneCamera::find(world)?;
+    Some(match view(world, &camera) {
+        View::Orbit(orbit) => pick(world, MIDDLE).map_or(orbit.focus, |it| it.1),
+        View::Flat(place) => place.translation.with_z(0.0),
+    })
 }
 
 /// The corners of a box round `entity`, or round its descendants if it has no bounds of its own.
@@ -171,12 +275,13 @@ fn frame(_: In<Call<()>>, world: &mut World) -> CommandResult {
     let corners = selected
         .and_then(|it| corners(world, it))
         .ok_or("select an entity that has a place")?;
-    let mut orbit = orbit(world).ok_or("only a 3D camera can be turned")?;
-    orbit.frame(
-        corners[0].midpoint(corners[7]),
-        (corners[0].distance(corners[7]) / 2.0).max(0.5),
-    );
-    world.resource_mut::<Eye>().orbit = Some(orbit);
+    let camera = SceneCamera::find(world).ok_or("no camera is drawing")?;
+    let (mut view, centre) = (view(world, &camera), corners[0].midpoint(corners[7]));
+    match &mut view {
+        View::Orbit(orbit) => orbit.frame(centre, (corners[0].distance(corners[7]) / 2.0).max(0.5)),
+        View::Flat(place) => place.translation = centre.with_z(place.translation.z),
+    }
+    world.resource_mut::<Eye>().view = Some((camera.entity, view));
     world.resource_mut::<Lab>().view = LabView::Workbench;
     Ok(Reply::done("framed"))
 }

@@ -59,6 +59,13 @@ pub(super) fn show(
     if !is_open {
         return;
     }
+    // Rows that are out of view keep the height that they had, and cost nothing.
+    let (top, height) = (ui.cursor().top(), ui.data(|it| it.get_temp::<f32>(id)));
+    if let Some(height) =
+        height.filter(|it| top > ui.clip_rect().bottom() || top + it < ui.clip_rect().top())
+    {
+        return ui.add_space(height);
+    }
     if let Some(summary) = holder.read(world).and_then(summary) {
         ui.weak(summary);
     } else {
@@ -70,6 +77,8 @@ pub(super) fn show(
         knobs::holder_ui(ui, world, holder, is_shown);
     }
     ui.add_space(3.0);
+    let height = ui.cursor().top() - top;
+    ui.data_mut(|it| it.insert_temp(id, height));
 }
 
 fn buttons(ui: &Ui, world: &mut World, holder: &Holder, mut room: egui::Rect, id: Id) {

@@ -23,7 +23,7 @@ const SHELVES: [(&str, &str); 6] = [
 
 /// Spawns or plays the item `name` on whatever is in the middle of the view.
 pub(crate) fn take(world: &mut World, name: &str) {
-    let Vec3 { x, y, z } = eye::target(world);
+    let Vec3 { x, y, z } = eye::target(world).unwrap_or_default();
     run(
         world,
         &format!("library {} {x:.2} {y:.2} {z:.2}", quoted(name)),

@@ -60,7 +60,7 @@ fn follow(world: &mut World) {
             traces: vec![default(); metrics.len()],
             ..default()
         };
-        world.resource_mut::<Eye>().orbit = None;
+        world.resource_mut::<Eye>().view = None;
         let mut lab = world.resource_mut::<Lab>();
         if matches!(
             lab.panel,

@@ -124,31 +124,35 @@ fn steer(ui: &Ui, world: &mut World, ground: &egui::Response, space: Rect) {
         Vec2::new(ground.drag_delta().x, ground.drag_delta().y),
         if ground.hovered() { scroll } else { 0.0 },
     );
-    if (drag != Vec2::ZERO || notches != 0.0)
-        && let Some(mut orbit) = eye::orbit(world)
-    {
-        match ground.dragged_by(PointerButton::Primary) && !is_shifted {
-            true => orbit.orbit(drag),
-            false => orbit.pan(drag),
-        }
-        orbit.zoom(notches);
-        world.resource_mut::<Eye>().orbit = Some(orbit);
+    if drag != Vec2::ZERO || notches != 0.0 {
+        let (size, is_panning) = (
+            covering(ui, space).size(),
+            is_shifted || !ground.dragged_by(PointerButton::Primary),
+        );
+        eye::steer(
+            world,
+            drag,
+            drag / Vec2::new(size.x, size.y),
+            is_panning,
+            notches,
+        );
     }
     let corner = space.right_top() + vec2(-INSET, INSET);
-    if world.resource::<Eye>().orbit.is_some()
+    if world.resource::<Eye>().view.is_some()
         && pill_button(ui, corner, Align2::RIGHT_TOP, "Back to the game's camera")
     {
-        world.resource_mut::<Eye>().orbit = None;
+        world.resource_mut::<Eye>().view = None;
     }
 }
 
 /// Brackets at the corners of the selected entity.
 fn outline(ui: &Ui, world: &mut World, place: Rect) -> Option<()> {
     let corners = eye::corners(world, world.resource::<Selection>().entity()?)?;
-    let (camera, eye) = eye::camera(world)?;
+    let camera = eye::SceneCamera::find(world)?;
     let on_screen = |point| {
-        let share = camera.world_to_viewport(&eye, point).ok()? / camera.logical_target_size()?;
-        Some(place.lerp_inside(vec2(share.x, share.y)))
+        camera
+            .project(point)
+            .map(|it| place.lerp_inside(vec2(it.x, it.y)))
     };
     for (at, axis) in (0..8).flat_map(|at| [1, 2, 4].map(|axis| (at, axis))) {
         if let Some(ends) =

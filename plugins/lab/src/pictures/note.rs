@@ -10,7 +10,7 @@ use bevy::{
     prelude::*,
     render::view::screenshot::{Screenshot, ScreenshotCaptured},
 };
-use bevy_egui::egui::{self, Color32, Sense, Ui};
+use bevy_egui::egui::{self, Color32, Key, Modifiers, Sense, Ui};
 use image::{Pixel, RgbImage};
 use playfield_core::{
     commands::{CommandError, Rest},
@@ -266,7 +266,13 @@ pub(crate) fn sheet(context: &egui::Context, world: &mut World) {
     let Some(mut draft) = world.resource_mut::<Notes>().draft.take() else {
         return;
     };
-    let (mut is_saved, mut is_dropped) = (false, false);
+    let [mut is_saved, is_escaped] = [
+        (Modifiers::COMMAND, Key::Enter),
+        (Modifiers::NONE, Key::Escape),
+    ]
+    .map(|(modifiers, key)| context.input_mut(|it| it.consume_key(modifiers, key)));
+    // Escape throws away nothing that took work.
+    let mut is_dropped = is_escaped && draft.text.is_empty() && draft.strokes.is_empty();
     let frame = egui::Frame::popup(&context.global_style())
         .inner_margin(12)
         .corner_radius(10);
@@ -296,9 +302,11 @@ pub(crate) fn sheet(context: &egui::Context, world: &mut World) {
                 }
                 ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                     ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::ACCENT_FILL;
-                    is_saved = parts::button(ui, icons::CHECK, "Save note").clicked();
+                    is_saved |= parts::button(ui, icons::CHECK, "Save note")
+                        .on_hover_text("Ctrl Enter")
+                        .clicked();
                     ui.reset_style();
-                    is_dropped = parts::button(ui, icons::X, "Discard").clicked();
+                    is_dropped |= parts::button(ui, icons::X, "Discard").clicked();
                 });
             });
         });
