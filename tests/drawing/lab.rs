@@ -27,12 +27,15 @@ fn with_lab(
 ) -> RgbImage {
     let direct = move |mut queue: ResMut<CommandQueue>,
                        mut answers: MessageReader<CommandAnswered>,
-                       tick: Res<Tick>,
+                       clock: Res<Time<Virtual>>,
+                       mut was_held: Local<bool>,
                        mut frame: Local<u32>| {
         answers
             .read()
             .for_each(|it| assert!(it.result.is_ok(), "{it:?}"));
-        *frame += u32::from(tick.0 > 0);
+        // The capture holds the clock while it builds shaders, and counts its frames from then.
+        *frame += u32::from(*frame > 0 || *was_held && !clock.is_paused());
+        *was_held |= clock.is_paused();
         lines
             .iter()
             .filter(|it| it.0 == *frame)
@@ -119,7 +122,7 @@ fn the_workbench_frames_an_entity_under_a_hud_camera_without_moving_the_games_ca
         });
     });
     assert_eq!(
-        [picture[(345, 160)].0, picture[(160, 160)].0],
+        [picture[(345, 175)].0, picture[(160, 175)].0],
         [RED, BACKGROUND]
     );
 }
@@ -149,10 +152,10 @@ fn a_note_keeps_its_words_the_settings_and_the_frame_without_the_lab() {
 
 #[test]
 fn a_flat_game_is_framed_too_and_may_bring_its_own_egui_camera_later() {
-    let picture = with_lab(14, &[(1, "lab.select Tile"), (8, "lab.frame")], |app| {
+    let picture = with_lab(18, &[(1, "lab.select Tile"), (12, "lab.frame")], |app| {
         let swap =
             |old: Single<Entity, With<Camera3d>>, tick: Res<Tick>, mut commands: Commands| {
-                if tick.0 == 3 {
+                if tick.0 == 9 {
                     commands.entity(*old).insert(Camera {
                         is_active: false,
                         ..default()
@@ -168,7 +171,7 @@ fn a_flat_game_is_framed_too_and_may_bring_its_own_egui_camera_later() {
         ));
     });
     assert_eq!(
-        [picture[(345, 160)].0, picture[(160, 160)].0],
+        [picture[(345, 175)].0, picture[(160, 175)].0],
         [RED, BACKGROUND]
     );
 }

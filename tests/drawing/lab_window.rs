@@ -113,7 +113,7 @@ fn a_stranger_opens_the_lab_picks_types_drags_saves_and_returns_to_play() {
         "mousedown 1",
         "mousemove 500 150",
         "mouseup 1",
-        "mousemove 400 385",
+        "mousemove 400 375",
         "click 1",
         "type Quick",
         "key ctrl+Return",

@@ -141,16 +141,20 @@ impl SceneCamera {
 pub(super) fn pick(world: &mut World, share: Vec2) -> Option<(Entity, Vec3)> {
     let camera = SceneCamera::find(world)?;
     let ray = camera.ray(share)?;
+    // What is in view is being worked out anew at this point of the frame, so it is not asked.
     if camera.is_3d {
         let cast = |In(ray): In<Ray3d>, mut meshes: MeshRayCast| {
             meshes
-                .cast_ray(ray, &default())
+                .cast_ray(
+                    ray,
+                    &MeshRayCastSettings::default().with_visibility(RayCastVisibility::Visible),
+                )
                 .first()
                 .map(|it| (it.0, it.1.point))
         };
         return world.run_system_cached_with(cast, ray).ok()?;
     }
-    let mut flat = world.query::<(Entity, &Aabb, &GlobalTransform, &ViewVisibility)>();
+    let mut flat = world.query::<(Entity, &Aabb, &GlobalTransform, &InheritedVisibility)>();
     let hits = flat
         .iter(world)
         .filter(|it| it.3.get())
