@@ -43,6 +43,7 @@ pub(crate) fn plugin(app: &mut App) {
             Some(f64::from(world.get_resource::<NetStats>()?.link.received) / 1000.0)
         });
     app.add_station(station, build)
+        .add_observer(stop)
         .add_systems(FixedUpdate, step.run_if(any_with_component::<Runner>));
 }
 
@@ -100,9 +101,11 @@ fn build(mut stage: Stage) {
                 is_truth: false,
             });
     }
-    stage
-        .commands
-        .queue(|world: &mut World| _ = world.remove_non_send::<Game>());
+}
+
+fn stop(_: On<Remove, Runner>, mut commands: Commands) {
+    commands.insert_resource(NetStats::default());
+    commands.queue(|world: &mut World| _ = world.remove_non_send::<Game>());
 }
 
 fn start(conditions: LinkConditions) -> Game {

@@ -103,6 +103,7 @@ fn build_pool(mut stage: Stage) {
             water,
             forces,
             FluidSurface::default(),
+            ParticleLook::new(ParticleStyle::Hidden),
         ),
     );
 }

@@ -96,7 +96,10 @@ impl Plugin for CorePlugin {
                 clock::plugin,
             ))
             .add_systems(FixedFirst, |mut tick: ResMut<Tick>| tick.0 += 1)
-            .add_systems(Last, obstacles::announce_changes);
+            .add_systems(
+                Last,
+                obstacles::announce_changes.run_if(resource_changed::<Obstacles>),
+            );
     }
 
     #[cfg(feature = "remote")]

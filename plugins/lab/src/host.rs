@@ -16,7 +16,7 @@ use bevy_egui::{
 use playfield_controls::{ControlsSystems, InputOwners, InputOwnershipPlugin};
 use playfield_core::prelude::*;
 
-use crate::{Lab, LabSystems, LabView, pictures::Subject, theme};
+use crate::{Lab, LabSystems, LabView, gate::Before, pictures::Subject, theme};
 
 /// egui runs on for this many frames after closing, to give up the pointer and the focus.
 const LAST_FRAMES: u8 = 3;
@@ -38,6 +38,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             PreUpdate,
             hear_key
+                .run_if(may_stir)
                 .before(InputSystems)
                 .before(CoreSystems::Commands)
                 .before(EguiPreUpdateSet::InitContexts),
@@ -93,24 +94,26 @@ pub(crate) fn bring_egui(app: &mut App) {
     if app.is_plugin_added::<EguiPlugin>() || !app.is_plugin_added::<RenderPlugin>() {
         return;
     }
+    let [post_update, last] =
+        [app.get_schedule(PostUpdate), app.get_schedule(Last)].map(Before::of);
     app.add_plugins(EguiPlugin::default());
+    post_update.gate_the_rest(app.get_schedule_mut(PostUpdate), is_awake);
+    last.gate_the_rest(app.get_schedule_mut(Last), is_awake);
     // Bevy finishes only the plugins that it had when it began to.
     EguiPlugin::default().finish(app);
     app.world_mut()
         .resource_mut::<EguiGlobalSettings>()
         .auto_create_primary_context = false;
-    let before = (
+    let input = (
         EguiPreUpdateSet::InitContexts,
         EguiPreUpdateSet::ProcessInput,
         EguiPreUpdateSet::BeginPass,
     );
-    let after = (
-        EguiPostUpdateSet::EndPass,
-        EguiPostUpdateSet::ProcessOutput,
-        EguiPostUpdateSet::PostProcessOutput,
-    );
-    app.configure_sets(PreUpdate, before.run_if(is_awake))
-        .configure_sets(PostUpdate, after.run_if(is_awake));
+    app.configure_sets(PreUpdate, input.run_if(is_awake));
+}
+
+fn may_stir(keys: Res<Messages<KeyboardInput>>, lab: Res<Lab>, host: Res<Host>) -> bool {
+    !keys.is_empty() || lab.is_open() || host.frames > 0
 }
 
 fn hear_key(

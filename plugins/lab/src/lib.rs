@@ -7,6 +7,7 @@
 //! App::new().add_plugins((DefaultPlugins, LabPlugin)).run();
 //! ```
 
+mod gate;
 mod host;
 mod knobs;
 mod panels;

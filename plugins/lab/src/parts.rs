@@ -312,7 +312,7 @@ pub fn badge(ui: &Ui, at: egui::Pos2, corner: Align2, text: &str) -> Rect {
         .layout_no_wrap(text.into(), Face::Text.at(11.5), theme::TEXT);
     let pill = corner.anchor_size(at, galley.size() + vec2(14.0, 7.0));
     ui.painter()
-        .rect_filled(pill, 6.0, theme::SHADE.gamma_multiply(0.88));
+        .rect_filled(pill, 6.0, theme::SHADE.gamma_multiply(0.97));
     ui.painter()
         .galley(pill.min + vec2(7.0, 3.5), galley, theme::TEXT);
     pill

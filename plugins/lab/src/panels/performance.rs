@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, time::Duration};
 
 use bevy::{
     diagnostic::DiagnosticsStore,
-    ecs::schedule::ConditionWithAccess,
     platform::time::Instant,
     prelude::*,
     render::{
@@ -20,7 +19,7 @@ use super::{
     plot::{self, Trace},
     scrolled,
 };
-use crate::{LabSystems, parts, pictures::Wanted, theme};
+use crate::{LabSystems, gate::Before, parts, pictures::Wanted, theme};
 
 /// A pass that has not run for this long is no longer listed.
 const STALE: Duration = Duration::from_secs(2);
@@ -35,40 +34,18 @@ pub(super) fn plugin(app: &mut App) {
 
 /// Has Bevy time its passes while the Lab is open, unless the game has it do so always.
 pub(crate) fn time_passes(app: &mut App) {
-    fn graph(app: &mut App) -> Option<&mut Schedule> {
-        app.get_sub_app_mut(RenderApp)?
-            .get_schedule_mut(RenderGraph)
-    }
-    let keys = |graph: &Schedule| {
-        graph
-            .graph()
-            .systems
-            .iter()
-            .map(|it| it.0)
-            .collect::<Vec<_>>()
-    };
-    let is_wanted = !app.is_plugin_added::<RenderDiagnosticsPlugin>();
-    let Some(before) = graph(app).filter(|_| is_wanted).map(|it| keys(it)) else {
+    if app.is_plugin_added::<RenderDiagnosticsPlugin>() || app.get_sub_app(RenderApp).is_none() {
         return;
-    };
+    }
+    let before = Before::of(app.sub_app(RenderApp).get_schedule(RenderGraph));
     app.init_resource::<DiagnosticsStore>()
         .add_plugins(RenderDiagnosticsPlugin);
     RenderDiagnosticsPlugin.finish(app);
-    // Bevy's systems for this are in no set of their own, and panic without their recorder.
-    if let Some(graph) = graph(app) {
-        for key in keys(graph).into_iter().filter(|it| !before.contains(it)) {
-            let condition = Box::new(IntoSystem::into_system(
-                resource_exists::<DiagnosticsRecorder>,
-            ));
-            graph
-                .graph_mut()
-                .systems
-                .get_conditions_mut(key)
-                .into_iter()
-                .zip([condition])
-                .for_each(|(all, it)| all.push(ConditionWithAccess::new(it)));
-        }
-    }
+    // Its systems panic without their recorder.
+    before.gate_the_rest(
+        app.sub_app_mut(RenderApp).get_schedule_mut(RenderGraph),
+        resource_exists::<DiagnosticsRecorder>,
+    );
     let is_due = |wanted: Res<Wanted>, recorder: Option<Res<DiagnosticsRecorder>>| {
         wanted.is_lab_open != recorder.is_some()
     };
@@ -179,7 +156,7 @@ fn frames(ui: &mut Ui, world: &World, figures: &Figures) {
     parts::figure(ui, "Frame p50", format!("{median:.2} ms"));
     parts::figure(ui, "Frame p95", format!("{slow:.2} ms"));
     let entities: u32 = world.archetypes().iter().map(|it| it.len()).sum();
-    parts::figure(ui, "Entities", entities.to_string());
+    parts::figure(ui, "Entities, resources and systems", entities.to_string());
     #[cfg(feature = "net")]
     super::server::figures(ui, world);
 }
