@@ -48,7 +48,7 @@ fn with_lab(
         })
         .add_plugins(LabPlugin)
         .add_systems(Update, direct);
-        app.world_mut().spawn(plain_camera(1));
+        app.world_mut().spawn((Name::new("Eye"), plain_camera(1)));
         setup(app);
     })
 }
@@ -180,13 +180,8 @@ fn a_flat_game_is_framed_too_and_may_bring_its_own_egui_camera_later() {
 fn a_value_that_the_gpu_refuses_is_undone() {
     let picture = with_lab(
         24,
-        &[(1, "set DirectionalLightShadowMap.size 1048576")],
-        |app| {
-            app.world_mut().spawn(DirectionalLight {
-                shadow_maps_enabled: true,
-                ..default()
-            });
-        },
+        &[(1, "set Eye/Camera3d.depth_texture_usages.0 15")],
+        |_| {},
     );
     assert_eq!(picture[(100, 300)].0, BACKGROUND);
 }

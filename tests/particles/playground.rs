@@ -71,8 +71,10 @@ fn keys_and_mouse_draw_undo_and_tune() {
     // A click on a panel's switch, with the shape tool in hand, must not reach the scene.
     screen.xdotool("key ctrl+z mousemove 282 107");
     save(&screen, folder.path(), 4);
-    screen.xdotool("click 1 sleep 1");
-    let undone = save(&screen, folder.path(), 5);
+    screen.xdotool("click 1");
+    // A save in the same frame as the click comes before it.
+    save(&screen, folder.path(), 5);
+    let undone = save(&screen, folder.path(), 6);
     assert_eq!((undone.particles.len(), undone.joints.len()), (6, 5));
     assert_eq!(undone.settings["particles.environment"]["enabled"], "true");
 }

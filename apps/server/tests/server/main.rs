@@ -2,6 +2,7 @@
 
 mod bots;
 mod console;
+mod control;
 mod dependencies;
 mod faults;
 mod players;
