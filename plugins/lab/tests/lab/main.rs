@@ -2,6 +2,8 @@
 
 mod knobs;
 mod panels;
+#[cfg(feature = "net")]
+mod server;
 
 use bevy::prelude::*;
 use egui_kittest::{Harness, kittest::Queryable};
