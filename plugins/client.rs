@@ -20,20 +20,25 @@ impl ClientPlugins {
     /// The same with a renderer but no window, for captures, tests and benchmarks. Each update
     /// submits its own frame, and waits for the shaders that it needs.
     pub fn windowless(self) -> PluginGroupBuilder {
-        self.build()
-            .disable::<WinitPlugin>()
-            .disable::<PipelinedRenderingPlugin>()
-            .set(WindowPlugin {
-                primary_window: None,
-                exit_condition: ExitCondition::DontExit,
-                ..default()
-            })
-            .set(RenderPlugin {
-                synchronous_pipeline_compilation: true,
-                ..default()
-            })
-            .add(paced_runner())
+        without_window(self.build())
     }
+}
+
+/// `plugins`, which hold `DefaultPlugins`, changed as [`ClientPlugins::windowless`] describes.
+pub(crate) fn without_window(plugins: PluginGroupBuilder) -> PluginGroupBuilder {
+    plugins
+        .disable::<WinitPlugin>()
+        .disable::<PipelinedRenderingPlugin>()
+        .set(WindowPlugin {
+            primary_window: None,
+            exit_condition: ExitCondition::DontExit,
+            ..default()
+        })
+        .set(RenderPlugin {
+            synchronous_pipeline_compilation: true,
+            ..default()
+        })
+        .add(paced_runner())
 }
 
 impl PluginGroup for ClientPlugins {

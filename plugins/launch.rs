@@ -11,6 +11,7 @@ use clap::Parser;
 use crate::{
     ClientPlugins,
     capture::{CapturePlugin, Job},
+    client::without_window,
     core::{PluginAppExt, screenshot::ScreenshotCommandPlugin},
     script::ScriptPlugin,
     server::QUIET_NETCODE,
@@ -95,7 +96,13 @@ pub(crate) fn or_exit<T>(outcome: Result<T, impl std::fmt::Display>) -> T {
 impl Launch {
     /// An app with [`ClientPlugins`] that obeys these flags.
     pub fn app(self, title: &str) -> Result<App, LaunchError> {
+        self.app_with(title, ClientPlugins)
+    }
+
+    /// The same with another group that holds Bevy's `DefaultPlugins`, such as `ObserverPlugins`.
+    pub fn app_with(self, title: &str, plugins: impl PluginGroup) -> Result<App, LaunchError> {
         self.check()?;
+        let plugins = plugins.build();
         let quiet = "bevy_render::renderer=warn,bevy_render::batching=warn,bevy_pbr=warn,\
                      bevy_diagnostic=warn,bevy_egui=warn,bevy_winit=warn,winit=warn";
         let log = LogPlugin {
@@ -105,14 +112,14 @@ impl Launch {
         let mut app = App::new();
         match self.job() {
             Some(job) => app.add_plugins((
-                ClientPlugins.windowless().set(log),
+                without_window(plugins).set(log),
                 CapturePlugin {
                     job,
                     size: self.size,
                     frames: self.frames,
                 },
             )),
-            None => app.add_plugins(ClientPlugins.set(log).set(WindowPlugin {
+            None => app.add_plugins(plugins.set(log).set(WindowPlugin {
                 primary_window: Some(Window {
                     title: title.into(),
                     resolution: self.size.into(),

@@ -35,6 +35,8 @@ mod load;
 mod local_server;
 #[cfg(feature = "client")]
 mod multiplayer;
+#[cfg(feature = "observer")]
+mod observer;
 #[cfg(feature = "client")]
 mod picture_check;
 #[cfg(feature = "client")]
@@ -51,11 +53,17 @@ pub use playfield_lab as lab;
 pub use playfield_net as net;
 #[cfg(feature = "particles")]
 pub use playfield_particles as particles;
+#[cfg(feature = "ratings")]
+pub use playfield_ratings as ratings;
 #[cfg(feature = "surface")]
 pub use playfield_surface as surface;
+#[cfg(feature = "viewer")]
+pub use playfield_viewer as viewer;
 #[cfg(feature = "voxel")]
 pub use playfield_voxel as voxel;
 
+#[cfg(feature = "observer")]
+pub use crate::observer::ObserverPlugins;
 #[cfg(feature = "client")]
 pub use crate::{
     client::ClientPlugins,
@@ -73,6 +81,8 @@ pub use crate::{
 
 /// The names that most users need, from every enabled plugin.
 pub mod prelude {
+    #[cfg(feature = "observer")]
+    pub use crate::ObserverPlugins;
     #[cfg(feature = "controls")]
     pub use crate::controls::prelude::*;
     pub use crate::core::prelude::*;
@@ -84,6 +94,8 @@ pub mod prelude {
     pub use crate::particles::prelude::*;
     #[cfg(feature = "surface")]
     pub use crate::surface::prelude::*;
+    #[cfg(feature = "viewer")]
+    pub use crate::viewer::prelude::*;
     #[cfg(feature = "voxel")]
     pub use crate::voxel::prelude::*;
     #[cfg(feature = "client")]

@@ -1,0 +1,128 @@
+//! Under the results: the deciding moment in slow motion, the energy chart and the heat map.
+
+use bevy_egui::egui::{Color32, Rect, pos2, vec2};
+
+use super::{
+    Show,
+    arena::{self, Moment},
+    canvas::Canvas,
+    chart, heat, layout,
+    palette::{DARK, hex},
+    typesetter::Face,
+};
+use crate::state::{Blast, Highlight};
+
+const GAP: f32 = 16.0;
+const CAPTION_HEIGHT: f32 = 38.0;
+/// Two fifths of a server's usual pace.
+const TURNS_PER_SECOND: f32 = 12.0;
+/// Arena units from the top of the close-up to its bottom.
+const CLOSE_UP: f32 = 260.0;
+
+pub(super) fn draw(canvas: &Canvas, show: &Show, room: Rect) {
+    let game = &show.broadcast.game;
+    let map_width =
+        ((room.height() - CAPTION_HEIGHT) * game.arena.x / game.arena.y).clamp(230.0, 350.0);
+    let (rest, map) = room.split_left_right_at_x(room.right() - map_width);
+    let (replay, energy) = rest.split_left_right_at_fraction(0.52);
+
+    if let Some(highlight) = &game.highlight {
+        let title = if highlight.focus.is_some() {
+            "DECIDING MOMENT"
+        } else {
+            "FINAL TURNS"
+        };
+        let replay = replay.with_max_x(replay.right() - GAP);
+        slow_motion(canvas, show, highlight, captioned(canvas, replay, title));
+        let note = Face::Caption.pen(13.0, canvas.palette.accent).to_the_left();
+        canvas.write(
+            "SLOW MOTION",
+            replay.right_top() + vec2(-14.0, CAPTION_HEIGHT / 2.0),
+            note,
+        );
+    }
+    chart::draw(
+        canvas,
+        show,
+        captioned(canvas, energy.with_max_x(energy.right() - GAP), "ENERGY"),
+    );
+
+    let well = captioned(canvas, map, "HEAT");
+    let mut end = map.right_top() + vec2(-14.0, CAPTION_HEIGHT / 2.0);
+    for (word, colour) in [("hits", hex(0xff7a2e)), ("movement", hex(0x2f9df4))] {
+        end.x -= canvas.write(
+            word,
+            end,
+            Face::Plain.pen(14.0, canvas.palette.dim).to_the_left(),
+        ) + 9.0;
+        canvas.disc(end, 4.5, colour);
+        end.x -= 15.0;
+    }
+    let floor = layout::fit(game.arena, well);
+    canvas.fill(floor, Color32::BLACK);
+    heat::draw(&canvas.in_colours(&DARK), show, floor);
+}
+
+/// Draws a panel with a caption, and answers the room below that.
+pub(super) fn captioned(canvas: &Canvas, rect: Rect, caption: &str) -> Rect {
+    canvas.panel(rect);
+    canvas.write(
+        caption,
+        rect.min + vec2(14.0, CAPTION_HEIGHT / 2.0),
+        Face::Caption.pen(15.0, canvas.palette.dim),
+    );
+    rect.with_min_y(rect.top() + CAPTION_HEIGHT)
+}
+
+fn slow_motion(canvas: &Canvas, show: &Show, highlight: &Highlight, view: Rect) {
+    let (turns, size) = (&highlight.turns, show.broadcast.game.arena);
+    let position = (show.motion.age * TURNS_PER_SECOND) % turns.len() as f32;
+    let index = (position as usize).min(turns.len() - 1);
+    let blasts: Vec<_> = turns[..=index]
+        .iter()
+        .zip(0..)
+        .flat_map(|(turn, clock)| Blast::all_in(turn, clock))
+        .collect();
+    let moment = Moment {
+        turn: &turns[index],
+        previous: index.checked_sub(1).map(|it| &*turns[it]),
+        blend: position.fract(),
+        blasts: &blasts,
+        clock: index as u64,
+    };
+    let floor = match highlight.focus {
+        Some(focus) => {
+            let zoom = view.height() / CLOSE_UP;
+            Rect::from_min_size(
+                view.center() - vec2(focus.x, size.y - focus.y) * zoom,
+                vec2(size.x, size.y) * zoom,
+            )
+        }
+        None => layout::fit(size, view),
+    };
+    let canvas = canvas.in_colours(&DARK).clipped(view);
+    canvas.fill(view, hex(0x0b0e17));
+    arena::draw(&canvas, show, floor, Some(moment));
+
+    if let Some(headline) = &highlight.headline {
+        let (strip, shade) = (
+            view.with_min_y(view.bottom() - 64.0),
+            Color32::from_black_alpha(245),
+        );
+        canvas.gradient(
+            strip,
+            [Color32::TRANSPARENT, Color32::TRANSPARENT, shade, shade],
+        );
+        let pen = Face::Bold.pen(20.0, DARK.text).within(view.width() - 28.0);
+        canvas.write(
+            &headline.to_string(),
+            pos2(view.left() + 14.0, view.bottom() - 24.0),
+            pen,
+        );
+    }
+    let played = view.left() + view.width() * position / turns.len() as f32;
+    canvas.fill(
+        view.with_min_y(view.bottom() - 4.0).with_max_x(played),
+        DARK.accent,
+    );
+}

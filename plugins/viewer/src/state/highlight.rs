@@ -1,0 +1,66 @@
+use std::{collections::VecDeque, sync::Arc};
+
+use bevy::math::Vec2;
+
+use super::Headline;
+use crate::model::Turn;
+
+const TURNS_BEFORE: usize = 45;
+const TURNS_AFTER: usize = 30;
+
+/// The turns round the last death of a match or, if nobody died, its last turns.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Highlight {
+    /// In order, from one round. Never empty.
+    pub turns: Vec<Arc<Turn>>,
+    /// Where the death happened.
+    pub focus: Option<Vec2>,
+    /// What the feed said of it.
+    pub headline: Option<Headline>,
+}
+
+#[derive(Default)]
+pub(super) struct HighlightFinder {
+    recent: VecDeque<Arc<Turn>>,
+    best: Option<Highlight>,
+    turns_wanted: usize,
+}
+
+impl HighlightFinder {
+    pub fn watch(&mut self, turn: &Arc<Turn>, headlines: &[Headline]) {
+        if self.recent.back().is_some_and(|it| it.round != turn.round) {
+            self.recent.clear();
+            self.turns_wanted = 0;
+        }
+        if self.recent.len() > TURNS_BEFORE {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(turn.clone());
+
+        if let Some(victim) = turn.deaths().last() {
+            self.turns_wanted = TURNS_AFTER;
+            self.best = Some(Highlight {
+                turns: self.recent.iter().cloned().collect(),
+                focus: turn.tank(victim).map(|it| it.position),
+                headline: headlines
+                    .iter()
+                    .rfind(|it| matches!(it, Headline::Eliminated(..)))
+                    .cloned(),
+            });
+        } else if let Some(best) = self.best.as_mut().filter(|_| self.turns_wanted > 0) {
+            self.turns_wanted -= 1;
+            best.turns.push(turn.clone());
+        }
+    }
+
+    pub fn finish(&self) -> Option<Highlight> {
+        let ending = || Highlight {
+            turns: self.recent.iter().cloned().collect(),
+            focus: None,
+            headline: None,
+        };
+        self.best
+            .clone()
+            .or_else(|| (!self.recent.is_empty()).then(ending))
+    }
+}
