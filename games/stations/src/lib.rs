@@ -1,5 +1,6 @@
 //! A station for each of Playfield's plugins, and a Library of props: what `playfield lab` opens.
 
+mod broadcast;
 mod colonnade;
 mod knobs;
 mod library;
@@ -50,6 +51,7 @@ impl Plugin for StationsPlugin {
                 net::plugin,
                 moss::plugin,
                 colonnade::plugin,
+                broadcast::plugin,
                 library::plugin,
             ))
             .add_tour("basics", &TOUR)

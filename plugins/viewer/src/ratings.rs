@@ -162,10 +162,16 @@ impl RatingStore {
     }
 }
 
-/// Reads an export, of this viewer or of the web viewer.
+/// Reads an export, of this viewer or of the web viewer, or a copy of the stored file.
 pub(crate) fn read_export(path: &Path) -> Result<Book, StoreError> {
     let text = read_text(path).map_err(read_error(path))?;
-    Book::from_json(&text).map_err(read_error(path))
+    Book::from_json(&text).or_else(|error| {
+        let kept = serde_json::from_str::<Stored>(&text)
+            .ok()
+            .filter(|it| it.format == FORMAT);
+        kept.map(|it| it.players)
+            .ok_or_else(|| read_error(path)(error))
+    })
 }
 
 /// Copies a file that is about to be replaced to `NAME.before-TIME.EXTENSION`.

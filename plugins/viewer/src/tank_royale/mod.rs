@@ -5,6 +5,7 @@ mod decoder;
 mod file;
 mod recorder;
 mod socket;
+pub mod testing;
 mod wire;
 
 pub(crate) use connection::Connection;
