@@ -10,6 +10,7 @@ mod particles;
 mod screen;
 mod stations;
 mod terrain;
+mod viewer;
 
 use std::sync::{Mutex, PoisonError};
 

@@ -8,7 +8,11 @@ use std::{
 };
 
 use bevy::prelude::*;
-use playfield_core::{files, ron_file::RonFile, settings};
+use playfield_core::{
+    files,
+    ron_file::RonFile,
+    settings::{self, Change, Offer, Slot},
+};
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
@@ -78,8 +82,12 @@ fn load(world: &mut World) {
     let is_unreadable = read.is_err();
     let mut stored = read.ok().flatten().unwrap_or_default();
     for (name, value) in &stored.settings {
-        if let Err(error) = settings::set(world, &format!("{PREFIX}{name}"), value.trim().get_ron())
-        {
+        let change = Change::new(
+            world,
+            &format!("{PREFIX}{name}"),
+            Offer::Ron(value.get_ron()),
+        );
+        if let Err(error) = change.and_then(|it| it.make(world)) {
             studio.complain(format!("Ignored a stored setting: {error}"));
         }
     }
@@ -99,13 +107,16 @@ fn current(world: &World, earlier: &Stored) -> Stored {
         secret: world.resource::<Secret>().clone(),
         ..earlier.clone()
     };
-    let entries = settings::list_under(world, "viewer")
+    let types = world.resource::<AppTypeRegistry>().read();
+    let entries = settings::list_under(world, PREFIX)
         .into_iter()
         .flatten()
         .filter_map(|it| {
+            let ron =
+                settings::to_ron(Slot::find(world, &it.path).ok()?.read(world).ok()?, &types)?;
             Some((
                 it.path.strip_prefix(PREFIX)?.to_owned(),
-                RawValue::from_boxed_ron(it.value.into()).ok()?,
+                RawValue::from_boxed_ron(ron.into()).ok()?,
             ))
         });
     stored.settings.extend(entries);

@@ -139,3 +139,35 @@ pub enum Incident {
         victim: u32,
     },
 }
+
+/// What a hit and a collision have in common.
+#[derive(Clone, Copy)]
+pub(crate) struct Blow {
+    pub attacker: u32,
+    pub victim: u32,
+    pub energy_left: f32,
+}
+
+impl Incident {
+    pub(crate) fn blow(self) -> Option<Blow> {
+        match self {
+            Self::Hit {
+                attacker,
+                victim,
+                energy_left,
+                ..
+            }
+            | Self::Collision {
+                attacker,
+                victim,
+                energy_left,
+                ..
+            } => Some(Blow {
+                attacker,
+                victim,
+                energy_left,
+            }),
+            Self::Burst { .. } | Self::Death { .. } => None,
+        }
+    }
+}

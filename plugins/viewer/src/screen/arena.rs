@@ -99,7 +99,7 @@ pub(super) fn draw_live(canvas: &Canvas, show: &Show) {
     });
     let floor = show.layout.arena;
     draw(&canvas.in_colours(&DARK), show, floor, moment);
-    let outer = floor.expand(7.0);
+    let outer = floor.expand(4.0);
     for (corner, inward) in [
         (outer.left_top(), vec2(1.0, 1.0)),
         (outer.right_top(), vec2(-1.0, 1.0)),
@@ -184,7 +184,7 @@ pub(super) fn draw(canvas: &Canvas, show: &Show, floor: Rect, moment: Option<Mom
     for blast in moment.blasts {
         for burst in blast.bursts((moment.clock - blast.since) as f32 + moment.blend - 1.0) {
             let (centre, colour) = (place(burst.position), along(&FIRE, burst.progress));
-            let world = world.faded(1.0 - burst.progress);
+            let world = world.faded(1.0 - burst.progress * burst.progress);
             world.disc(centre, burst.radius * 0.55, colour.gamma_multiply(0.45));
             world.glow(centre, burst.radius, colour);
         }

@@ -5,14 +5,22 @@ use bevy_egui::egui::{Color32, Rect, pos2, vec2};
 use super::{
     Show,
     canvas::Canvas,
-    palette::{INK, hex, rgb},
+    palette::rgb,
     recap,
+    tank::{self, with_lightness},
     typesetter::Face,
 };
+use crate::{model::Rgb, state::Game};
 
-const COLOURS: [u32; 10] = [
-    0x4cc2ff, 0xff7a59, 0x4ade80, 0xf5c044, 0xc084fc, 0xf472b6, 0x2dd4bf, 0xa3b1cc, 0xa3e635,
-    0x6d8bff,
+const SPARES: [Rgb; 8] = [
+    [76, 194, 255],
+    [192, 110, 252],
+    [245, 192, 68],
+    [45, 212, 191],
+    [163, 230, 53],
+    [244, 114, 182],
+    [255, 122, 89],
+    [163, 177, 204],
 ];
 /// With more lines than this, no key could tell them apart.
 const MAX_NAMED: usize = 12;
@@ -34,6 +42,37 @@ pub(super) fn draw_beside_arena(canvas: &Canvas, show: &Show) {
         let canvas = canvas.faded(show.motion.dock);
         draw(&canvas, show, recap::captioned(&canvas, rect, "ENERGY"));
     }
+}
+
+/// A team's colour; else the tank's own, at a legible lightness; else, if that is taken, a spare.
+fn line_colours(game: &Game, is_light: bool) -> Vec<Color32> {
+    let lightness = if is_light { 0.3..=0.5 } else { 0.56..=0.75 };
+    let legible = |it| {
+        rgb(with_lightness(
+            it,
+            tank::lightness(it).clamp(*lightness.start(), *lightness.end()),
+        ))
+    };
+    let mut taken: Vec<Color32> = Vec::new();
+    for (index, (id, &body)) in game.energy.colours.iter().take(MAX_LINES).enumerate() {
+        let distance = |a: Color32, b: Color32| {
+            (0..3)
+                .map(|at| u32::from(a[at].abs_diff(b[at])))
+                .sum::<u32>()
+        };
+        let is_free = |colour: &Color32| taken.iter().all(|&it| distance(it, *colour) > 100);
+        let team = game
+            .participants
+            .get(id)
+            .and_then(|it| it.team.as_ref())
+            .map(|it| rgb(it.colour));
+        let own = [body].into_iter().chain(SPARES).map(legible).find(is_free);
+        taken.push(
+            team.or(own)
+                .unwrap_or(legible(SPARES[index % SPARES.len()])),
+        );
+    }
+    taken
 }
 
 /// The columns and rows of the key.
@@ -108,13 +147,13 @@ pub(super) fn draw(canvas: &Canvas, show: &Show, room: Rect) {
         start += round.len();
     }
 
-    for (index, (id, line)) in chart.lines.iter().take(MAX_LINES).enumerate() {
+    for (index, ((id, line), colour)) in chart
+        .lines
+        .iter()
+        .zip(line_colours(game, colours.is_light))
+        .enumerate()
+    {
         let entrant = game.participants.get(id);
-        let own = hex(COLOURS[index % COLOURS.len()])
-            .lerp_to_gamma(INK, if colours.is_light { 0.22 } else { 0.0 });
-        let colour: Color32 = entrant
-            .and_then(|it| it.team.as_ref())
-            .map_or(own, |it| rgb(it.colour));
         for round in &rounds {
             // A line ends on the floor where its tank died.
             let alive = round
@@ -132,7 +171,7 @@ pub(super) fn draw(canvas: &Canvas, show: &Show, room: Rect) {
                 room.left() + width * (index % columns) as f32,
                 key_top + KEY_ROW * ((index / columns) as f32 + 0.5),
             );
-            let is_out = line.last() == Some(&None);
+            let is_out = game.turn.as_ref().is_some_and(|it| it.tank(*id).is_none());
             let canvas = canvas.faded(if is_out { 0.55 } else { 1.0 });
             canvas.disc(at + vec2(5.0, 0.0), 5.0, colour);
             canvas.write(

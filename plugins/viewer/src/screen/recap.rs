@@ -1,6 +1,6 @@
 //! Under the results: the deciding moment in slow motion, the energy chart and the heat map.
 
-use bevy_egui::egui::{Color32, Rect, pos2, vec2};
+use bevy_egui::egui::{Color32, Rect, Vec2, pos2, vec2};
 
 use super::{
     Show,
@@ -16,8 +16,8 @@ const GAP: f32 = 16.0;
 const CAPTION_HEIGHT: f32 = 38.0;
 /// Two fifths of a server's usual pace.
 const TURNS_PER_SECOND: f32 = 12.0;
-/// Arena units from the top of the close-up to its bottom.
-const CLOSE_UP: f32 = 260.0;
+/// The arena units that a close-up shows round each of its subjects.
+const SURROUNDINGS: f32 = 110.0;
 
 pub(super) fn draw(canvas: &Canvas, show: &Show, room: Rect) {
     let game = &show.broadcast.game;
@@ -27,10 +27,10 @@ pub(super) fn draw(canvas: &Canvas, show: &Show, room: Rect) {
     let (replay, energy) = rest.split_left_right_at_fraction(0.52);
 
     if let Some(highlight) = &game.highlight {
-        let title = if highlight.focus.is_some() {
-            "DECIDING MOMENT"
-        } else {
+        let title = if highlight.places.is_empty() {
             "FINAL TURNS"
+        } else {
+            "DECIDING MOMENT"
         };
         let replay = replay.with_max_x(replay.right() - GAP);
         slow_motion(canvas, show, highlight, captioned(canvas, replay, title));
@@ -74,6 +74,23 @@ pub(super) fn captioned(canvas: &Canvas, rect: Rect, caption: &str) -> Rect {
     rect.with_min_y(rect.top() + CAPTION_HEIGHT)
 }
 
+/// Where the floor must lie for `view` to show `places`, and as little beyond the walls as it can.
+fn close_up(places: &[bevy::math::Vec2], size: bevy::math::Vec2, view: Rect) -> Rect {
+    let whole = layout::fit(size, view);
+    if places.is_empty() {
+        return whole;
+    }
+    let points: Vec<_> = places.iter().map(|it| pos2(it.x, size.y - it.y)).collect();
+    let subject = Rect::from_points(&points).expand(SURROUNDINGS);
+    let zoom = (view.size() / subject.size())
+        .min_elem()
+        .max(whole.width() / size.x);
+    let extent = vec2(size.x, size.y) * zoom;
+    let play = ((extent - view.size()) / 2.0).max(Vec2::ZERO);
+    let offset = (extent / 2.0 - subject.center().to_vec2() * zoom).clamp(-play, play);
+    Rect::from_center_size(view.center() + offset, extent)
+}
+
 fn slow_motion(canvas: &Canvas, show: &Show, highlight: &Highlight, view: Rect) {
     let (turns, size) = (&highlight.turns, show.broadcast.game.arena);
     let position = (show.motion.age * TURNS_PER_SECOND) % turns.len() as f32;
@@ -90,16 +107,7 @@ fn slow_motion(canvas: &Canvas, show: &Show, highlight: &Highlight, view: Rect) 
         blasts: &blasts,
         clock: index as u64,
     };
-    let floor = match highlight.focus {
-        Some(focus) => {
-            let zoom = view.height() / CLOSE_UP;
-            Rect::from_min_size(
-                view.center() - vec2(focus.x, size.y - focus.y) * zoom,
-                vec2(size.x, size.y) * zoom,
-            )
-        }
-        None => layout::fit(size, view),
-    };
+    let floor = close_up(&highlight.places, size, view);
     let canvas = canvas.in_colours(&DARK).clipped(view);
     canvas.fill(view, hex(0x0b0e17));
     arena::draw(&canvas, show, floor, Some(moment));

@@ -23,7 +23,7 @@ const RECAP_HEIGHTS: (f32, f32) = (260.0, 420.0);
 /// Where figures end, from the table's right edge.
 const PLACES: [f32; 3] = [136.0, 80.0, 24.0];
 /// A bonus follows its figure.
-const SCORES: [f32; 3] = [528.0, 390.0, 252.0];
+const SCORES: [f32; 3] = [522.0, 378.0, 258.0];
 const TOTAL: f32 = 630.0;
 const CHANGE: f32 = 810.0;
 const PERCENTILE: f32 = 822.0;
@@ -118,7 +118,7 @@ fn captions(canvas: &Canvas, right: f32, shows_ratings: bool) {
         canvas.write("CHANGE", pos2(right - CHANGE, middle), pen);
     }
     write("TOTAL", TOTAL);
-    for (text, end) in ["SURVIVAL", "BULLETS", "RAMMING"].into_iter().zip(SCORES) {
+    for (text, end) in ["SURVIVAL", "BULLET", "RAM"].into_iter().zip(SCORES) {
         write(text, end - 8.0);
         canvas.write(
             "+BONUS",

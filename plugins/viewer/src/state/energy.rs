@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use crate::model::{MAX_PARTICIPANTS, Turn};
+use crate::model::{MAX_PARTICIPANTS, Rgb, Turn};
 
 const MAX_SAMPLES: usize = 512;
 
@@ -11,6 +11,8 @@ pub struct EnergyChart {
     pub rounds: Vec<u32>,
     /// By participant, the energy in each sample, or `None` while they are dead.
     pub lines: BTreeMap<u32, Vec<Option<f32>>>,
+    /// By participant, the colour of its body.
+    pub colours: BTreeMap<u32, Rgb>,
     doublings: u32,
 }
 
@@ -30,6 +32,7 @@ impl EnergyChart {
                     .entry(tank.id)
                     .or_insert_with(|| vec![None; earlier + 1]);
                 line[earlier] = Some(tank.energy.max(0.0));
+                self.colours.insert(tank.id, tank.paint.body);
             }
         }
         if self.rounds.len() == MAX_SAMPLES {

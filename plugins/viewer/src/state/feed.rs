@@ -100,19 +100,14 @@ pub(super) fn headlines(turn: &Turn, broadcast: &Broadcast) -> Vec<Headline> {
         Some(Headline::Eliminated(attacker.and_then(name), victim))
     };
     for incident in &turn.incidents {
+        if let Some(blow) = incident
+            .blow()
+            .filter(|it| is_lethal(it.victim, it.energy_left))
+        {
+            told.extend(eliminate(Some(blow.attacker), blow.victim));
+            continue;
+        }
         told.extend(match *incident {
-            Incident::Hit {
-                attacker,
-                victim,
-                energy_left,
-                ..
-            }
-            | Incident::Collision {
-                attacker,
-                victim,
-                energy_left,
-                ..
-            } if is_lethal(victim, energy_left) => eliminate(Some(attacker), victim),
             Incident::Hit {
                 attacker,
                 victim,

@@ -13,8 +13,8 @@ const TURNS_AFTER: usize = 30;
 pub struct Highlight {
     /// In order, from one round. Never empty.
     pub turns: Vec<Arc<Turn>>,
-    /// Where the death happened.
-    pub focus: Option<Vec2>,
+    /// Where the death happened and, if it is still there, where the attacker stood.
+    pub places: Vec<Vec2>,
     /// What the feed said of it.
     pub headline: Option<Headline>,
 }
@@ -38,10 +38,18 @@ impl HighlightFinder {
         self.recent.push_back(turn.clone());
 
         if let Some(victim) = turn.deaths().last() {
+            let attacker = turn.incidents.iter().find_map(|it| {
+                it.blow()
+                    .filter(|it| it.victim == victim && it.energy_left < 0.0)
+            });
+            let attacker = attacker.map(|it| it.attacker);
             self.turns_wanted = TURNS_AFTER;
             self.best = Some(Highlight {
                 turns: self.recent.iter().cloned().collect(),
-                focus: turn.tank(victim).map(|it| it.position),
+                places: [Some(victim), attacker]
+                    .into_iter()
+                    .filter_map(|it| Some(turn.tank(it?)?.position))
+                    .collect(),
                 headline: headlines
                     .iter()
                     .rfind(|it| matches!(it, Headline::Eliminated(..)))
@@ -56,7 +64,7 @@ impl HighlightFinder {
     pub fn finish(&self) -> Option<Highlight> {
         let ending = || Highlight {
             turns: self.recent.iter().cloned().collect(),
-            focus: None,
+            places: Vec::new(),
             headline: None,
         };
         self.best

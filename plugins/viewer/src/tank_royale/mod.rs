@@ -1,5 +1,6 @@
 //! Robocode Tank Royale as a source: its servers, and its recordings.
 
+mod compact;
 mod connection;
 mod decoder;
 mod file;

@@ -8,6 +8,7 @@ use std::{borrow::Cow, fmt};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
+use super::compact;
 use crate::model::Rgb;
 
 #[derive(Deserialize, Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,7 +57,11 @@ pub(super) struct Message<'a> {
 
 impl<'a> Message<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str(text).or_else(|error| Self::parse_strictly_known(text).ok_or(error))
+        let in_full = || {
+            serde_json::from_str(text)
+                .or_else(|error| Self::parse_strictly_known(text).ok_or(error))
+        };
+        compact::read(text).map_or_else(in_full, Ok)
     }
 
     /// What is unknown may use a known field's name for something else, so this drops it first.

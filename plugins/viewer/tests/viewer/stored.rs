@@ -159,7 +159,7 @@ fn settings_are_stored_and_a_bad_one_falls_back_alone() {
         "theme Light",
         "scan_opacity 40",
         "ratings.algorithm TrueSkill",
-        "url \"wss://a.example/?b=c\"",
+        "url wss://a.example/?b=c",
     ] {
         viewer.run(&format!("set viewer.{change}"));
     }
@@ -213,7 +213,7 @@ fn the_stored_secret_goes_only_to_its_own_server() {
     let mut first = own.accept();
     assert_eq!(first.greet(HANDSHAKE)["secret"], "sesame");
 
-    viewer.run(&format!("set viewer.url \"{}\"", other.url()));
+    viewer.run(&format!("set viewer.url {}", other.url()));
     assert_eq!(other.accept().greet(HANDSHAKE).get("secret"), None);
     first.await_hang_up();
 }

@@ -1,0 +1,140 @@
+//! The observer in a real window, with real keys and clicks, watching a server over TLS.
+
+use std::{
+    fs,
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use playfield::{
+    core::control::{Answer, Remote, Request},
+    viewer::tank_royale::testing::{MockServer, Visitor},
+};
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+use crate::{HANDSHAKE, SUMMARY, game, observer, screen::Screen};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+struct Session {
+    screen: Screen,
+    remote: Remote,
+}
+
+impl Session {
+    #[track_caller]
+    fn run(&mut self, line: &str) -> String {
+        match self
+            .remote
+            .ask(&Request::Run(line.into()), PATIENCE)
+            .unwrap()
+        {
+            Answer::Ok(text) => text.as_str().unwrap().into(),
+            Answer::Error(cause) => panic!("{line}: {cause}"),
+        }
+    }
+
+    /// Answers the summary, some frames after the last input.
+    fn act(&mut self, inputs: &[&str]) -> String {
+        let frames_after = |input: &&str| {
+            self.screen.xdotool(input);
+            (0..6)
+                .map(|_| self.run("viewer.summary"))
+                .collect::<Vec<_>>()
+        };
+        inputs.iter().flat_map(frames_after).last().unwrap()
+    }
+}
+
+fn tls(identity: &rcgen::CertifiedKey<rcgen::KeyPair>) -> ServerConnection {
+    let key = identity.signing_key.serialize_der().try_into().unwrap();
+    let config = ServerConfig::builder()
+        .with_no_client_auth()
+        .with_single_cert(vec![identity.cert.der().clone()], key);
+    ServerConnection::new(Arc::new(config.unwrap())).unwrap()
+}
+
+#[test]
+fn an_operator_types_a_server_records_a_game_and_plays_it_back() {
+    let (screen, folder) = (Screen::new("800x640"), tempfile::tempdir().unwrap());
+    let [trusted, forged] =
+        [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
+    fs::write(folder.path().join("trusted.pem"), trusted.cert.pem()).unwrap();
+    let [impostor, server] = [(); 2].map(|()| MockServer::default());
+    let secure = |it: &MockServer| it.url().replace("ws:", "wss:");
+
+    let mut command = observer(folder.path());
+    command
+        .args([&secure(&impostor), "--size", "800x640", "--control"])
+        .env("SSL_CERT_FILE", "trusted.pem")
+        .env("PLAYFIELD_CONTROL_DIR", folder.path());
+    let (_running, start) = (screen.show(&mut command), Instant::now());
+    let refusal = tls(&forged)
+        .complete_io(&mut impostor.accept_tcp())
+        .unwrap_err();
+    assert!(refusal.to_string().contains("alert"), "{refusal}");
+    let remote = loop {
+        assert!(start.elapsed() < PATIENCE);
+        match Remote::all(folder.path()).pop() {
+            Some(remote) => break remote,
+            None => thread::sleep(Duration::from_millis(100)),
+        }
+    };
+
+    // The gear, and then its first two boxes.
+    let session = &mut Session { screen, remote };
+    session.act(&[
+        "search --sync --onlyvisible --name Observer windowfocus",
+        "key r",
+        "key t",
+        "mousemove 776 23",
+        "click 1",
+    ]);
+    session.act(&[
+        "mousemove 400 98",
+        "click 1",
+        "key ctrl+a",
+        &format!("type {}", secure(&server)),
+        "key Tab",
+        "type first",
+    ]);
+    session.screen.xdotool("key Return");
+    let mut visitor = Visitor::over(StreamOwned::new(tls(&trusted), server.accept_tcp()));
+    assert_eq!(visitor.greet(HANDSHAKE)["secret"], "first");
+    visitor.send(game());
+    visitor.catch_up();
+    assert_eq!(session.act(&["key Escape"]), SUMMARY);
+    assert_eq!(session.run("get viewer.theme"), "Light");
+
+    let stored = folder.path().join("viewer");
+    let recording = fs::read_dir(stored.join("battles"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    let ratings = fs::read_to_string(stored.join("ratings.json")).unwrap();
+    session.run(&format!("viewer.replay {}", recording.display()));
+    assert!(
+        session
+            .act(&["key comma", "key Home", "key Right", "key period"])
+            .starts_with(r#"{"ticks":152,"#)
+    );
+    assert_eq!(session.act(&["key End"]), SUMMARY);
+    assert!(
+        session
+            .act(&["mousemove 56 623", "click 1"])
+            .starts_with(r#"{"ticks":1,"#)
+    );
+    assert_eq!(
+        fs::read_to_string(stored.join("ratings.json")).unwrap(),
+        ratings
+    );
+    session.run("wait 0.5");
+    assert!(
+        fs::read_to_string(stored.join("settings.ron"))
+            .unwrap()
+            .contains(&secure(&server))
+    );
+}
