@@ -114,8 +114,10 @@ pub mod prelude {
 #[doc = include_str!("../docs/particle-forces.md")]
 #[doc = include_str!("../docs/particles.md")]
 #[doc = include_str!("../docs/presets.md")]
+#[doc = include_str!("../docs/ratings.md")]
 #[doc = include_str!("../docs/saves.md")]
 #[doc = include_str!("../docs/stations.md")]
 #[doc = include_str!("../docs/surface.md")]
+#[doc = include_str!("../docs/viewer.md")]
 #[doc = include_str!("../docs/voxel.md")]
 struct Manual;

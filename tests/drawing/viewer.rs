@@ -100,7 +100,7 @@ fn a_tank_points_its_parts_and_scans_behind_its_radar_and_a_droid_does_not() {
         "the front, and the shaded rear"
     );
     assert!(
-        matches!(at(&picture, -21.0, 0.0), [..60, 100.., ..60]),
+        matches!(at(&picture, -21.0, 0.0), [0..60, 100..=255, 0..60]),
         "the barrel"
     );
     assert!(

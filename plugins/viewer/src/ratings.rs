@@ -122,11 +122,15 @@ impl RatingStore {
     /// Adds to the file as it is now, since another viewer may have written it.
     fn save(&mut self, file: &Path) -> Result<(), StoreError> {
         let _lock = lock(file)?;
+        self.commit(self.current(file)?)
+    }
+
+    fn current(&self, file: &Path) -> Result<Stored, StoreError> {
         let mut stored = read_stored(file)?;
-        for game in &self.unsaved {
-            stored.count(game, &self.rules)?;
-        }
-        self.commit(stored)
+        self.unsaved
+            .iter()
+            .try_for_each(|it| stored.count(it, &self.rules))?;
+        Ok(stored)
     }
 
     /// Puts `players` in the place of all ratings. Answers where the old file is kept.
@@ -144,7 +148,12 @@ impl RatingStore {
     }
 
     pub fn export(&self, path: &Path) -> Result<usize, StoreError> {
-        let players = &self.stored.players;
+        let current = self
+            .file
+            .as_deref()
+            .map(|it| self.current(it))
+            .transpose()?;
+        let players = &current.as_ref().unwrap_or(&self.stored).players;
         files::replace(path, players.to_json().as_bytes()).map_err(write_error(path))?;
         Ok(players.iter().len())
     }

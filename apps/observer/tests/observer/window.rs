@@ -49,7 +49,11 @@ impl Session {
 
 fn tls(identity: &rcgen::CertifiedKey<rcgen::KeyPair>) -> ServerConnection {
     let key = identity.signing_key.serialize_der().try_into().unwrap();
-    let config = ServerConfig::builder()
+    let builder =
+        ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    let config = builder
+        .with_safe_default_protocol_versions()
+        .unwrap()
         .with_no_client_auth()
         .with_single_cert(vec![identity.cert.der().clone()], key);
     ServerConnection::new(Arc::new(config.unwrap())).unwrap()
@@ -94,7 +98,9 @@ fn an_operator_types_a_server_records_a_game_and_plays_it_back() {
     session.act(&[
         "mousemove 400 98",
         "click 1",
-        "key ctrl+a",
+        "keydown ctrl",
+        "key a",
+        "keyup ctrl",
         &format!("type {}", secure(&server)),
         "key Tab",
         "type first",

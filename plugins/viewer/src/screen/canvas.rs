@@ -162,9 +162,9 @@ impl<'a, 'b> Canvas<'a, 'b> {
     fn tint(&self, colour: Color32) -> Color32 {
         match self.palette.is_light && self.opacity < 1.0 {
             true => {
-                let dim =
-                    |it| gamma_u8_from_linear_f32(linear_f32_from_gamma_u8(it) * self.opacity);
-                let alpha = (f32::from(colour.a()) * self.opacity) as u8;
+                let opacity = 1.0 - (1.0 - self.opacity).powi(2);
+                let dim = |it| gamma_u8_from_linear_f32(linear_f32_from_gamma_u8(it) * opacity);
+                let alpha = (f32::from(colour.a()) * opacity) as u8;
                 Color32::from_rgba_premultiplied(
                     dim(colour.r()),
                     dim(colour.g()),

@@ -1,15 +1,9 @@
 //! Everyone's energy over the match.
 
+use bevy::color::{ColorToPacked, Oklcha, Srgba};
 use bevy_egui::egui::{Color32, Rect, pos2, vec2};
 
-use super::{
-    Show,
-    canvas::Canvas,
-    palette::rgb,
-    recap,
-    tank::{self, with_lightness},
-    typesetter::Face,
-};
+use super::{Show, canvas::Canvas, palette::rgb, recap, typesetter::Face};
 use crate::{model::Rgb, state::Game};
 
 const SPARES: [Rgb; 8] = [
@@ -46,12 +40,13 @@ pub(super) fn draw_beside_arena(canvas: &Canvas, show: &Show) {
 
 /// A team's colour; else the tank's own, at a legible lightness; else, if that is taken, a spare.
 fn line_colours(game: &Game, is_light: bool) -> Vec<Color32> {
-    let lightness = if is_light { 0.3..=0.5 } else { 0.56..=0.75 };
+    let (darkest, lightest) = if is_light { (0.45, 0.68) } else { (0.68, 0.88) };
     let legible = |it| {
-        rgb(with_lightness(
-            it,
-            tank::lightness(it).clamp(*lightness.start(), *lightness.end()),
-        ))
+        let colour = Oklcha::from(Srgba::from_u8_array_no_alpha(it));
+        let colour = colour
+            .with_lightness(colour.lightness.clamp(darkest, lightest))
+            .with_chroma(colour.chroma.min(0.18));
+        rgb(Srgba::from(colour).to_u8_array_no_alpha())
     };
     let mut taken: Vec<Color32> = Vec::new();
     for (index, (id, &body)) in game.energy.colours.iter().take(MAX_LINES).enumerate() {

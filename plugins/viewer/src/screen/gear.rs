@@ -101,6 +101,8 @@ fn style(theme: egui::Theme, palette: &Palette) -> egui::Style {
     style.interaction.selectable_labels = false;
 
     let visuals = &mut style.visuals;
+    // Bevy blends in linear light, in which the light theme's own setting draws text too thin.
+    visuals.text_options = egui::Visuals::dark().text_options;
     (visuals.window_fill, visuals.panel_fill) = (palette.panel, palette.panel);
     (visuals.extreme_bg_color, visuals.faint_bg_color) = (
         palette.backdrop[usize::from(!palette.is_light)],
@@ -309,7 +311,7 @@ fn number<T: egui::emath::Numeric>(value: &mut T, range: RangeInclusive<T>) -> e
         .range(range)
         .clamp_existing_to_range(false)
         .update_while_editing(false)
-        .max_decimals(4)
+        .max_decimals(if T::INTEGRAL { 0 } else { 4 })
 }
 
 fn ratings(ui: &mut Ui, ratings: &mut RatingSettings, controls: &mut Controls) {

@@ -91,8 +91,20 @@ fn close_up(places: &[bevy::math::Vec2], size: bevy::math::Vec2, view: Rect) -> 
     Rect::from_center_size(view.center() + offset, extent)
 }
 
-fn slow_motion(canvas: &Canvas, show: &Show, highlight: &Highlight, view: Rect) {
+fn slow_motion(canvas: &Canvas, show: &Show, highlight: &Highlight, room: Rect) {
     let (turns, size) = (&highlight.turns, show.broadcast.game.arena);
+    let mut view = room;
+    if let Some(headline) = &highlight.headline {
+        view.max.y -= CAPTION_HEIGHT;
+        let pen = Face::Bold
+            .pen(19.0, canvas.palette.text)
+            .within(view.width() - 28.0);
+        canvas.write(
+            &headline.to_string(),
+            view.left_bottom() + vec2(14.0, CAPTION_HEIGHT / 2.0),
+            pen,
+        );
+    }
     let position = (show.motion.age * TURNS_PER_SECOND) % turns.len() as f32;
     let index = (position as usize).min(turns.len() - 1);
     let blasts: Vec<_> = turns[..=index]
@@ -112,25 +124,9 @@ fn slow_motion(canvas: &Canvas, show: &Show, highlight: &Highlight, view: Rect) 
     canvas.fill(view, hex(0x0b0e17));
     arena::draw(&canvas, show, floor, Some(moment));
 
-    if let Some(headline) = &highlight.headline {
-        let (strip, shade) = (
-            view.with_min_y(view.bottom() - 64.0),
-            Color32::from_black_alpha(245),
-        );
-        canvas.gradient(
-            strip,
-            [Color32::TRANSPARENT, Color32::TRANSPARENT, shade, shade],
-        );
-        let pen = Face::Bold.pen(20.0, DARK.text).within(view.width() - 28.0);
-        canvas.write(
-            &headline.to_string(),
-            pos2(view.left() + 14.0, view.bottom() - 24.0),
-            pen,
-        );
-    }
     let played = view.left() + view.width() * position / turns.len() as f32;
     canvas.fill(
-        view.with_min_y(view.bottom() - 4.0).with_max_x(played),
+        view.with_max_y(view.top() + 3.0).with_max_x(played),
         DARK.accent,
     );
 }

@@ -183,8 +183,8 @@ fn draw_row(canvas: &Canvas, row: Row, rect: Rect, ladder: Option<&Ladder>, dock
             pos2(figure, middle - lift * dock),
         );
     }
-    let name_end = (figure - if has_figure { 62.0 } else { 0.0 })
-        .min(NAME_COLUMN_END.max(rect.width() * 0.39) - 20.0);
+    let description_start = NAME_COLUMN_END.max(rect.width() * 0.39);
+    let name_end = (figure - if has_figure { 62.0 } else { 0.0 }).min(description_start - 20.0);
     let name = Face::Bold
         .pen(26.0.lerp(23.0, dock), colours.text)
         .within(name_end - left);
@@ -202,9 +202,7 @@ fn draw_row(canvas: &Canvas, row: Row, rect: Rect, ladder: Option<&Ladder>, dock
         pos2(left, middle - lift),
         name,
     );
-    let line_end = name_end
-        .max(rect.right() - margin - 36.0)
-        .min(NAME_COLUMN_END.max(rect.width() * 0.39) - 20.0);
+    let line_end = (rect.right() - margin - 36.0).min(description_start - 20.0);
     let flags = badges::flags(
         canvas,
         &entrant.countries,
@@ -233,10 +231,9 @@ fn draw_row(canvas: &Canvas, row: Row, rect: Rect, ladder: Option<&Ladder>, dock
         pos2(rect.right() - margin - 14.0, middle + 16.0 * dock),
     );
 
-    let start = NAME_COLUMN_END.max(rect.width() * 0.39);
     let pen = Face::Plain
         .pen(19.0, colours.dim)
-        .within(rect.right() - start - if ladder.is_some() { 180.0 } else { 80.0 });
+        .within(rect.right() - description_start - if ladder.is_some() { 180.0 } else { 80.0 });
     if dock < 0.4 {
         let lines = two_lines(&entrant.description, |it| {
             canvas.measure(it, pen.within(f32::INFINITY)) <= pen.most
@@ -245,7 +242,7 @@ fn draw_row(canvas: &Canvas, row: Row, rect: Rect, ladder: Option<&Ladder>, dock
         for (line, y) in lines.into_iter().zip([middle - lift, middle + lift]) {
             canvas
                 .faded(1.0 - dock / 0.4)
-                .write(line, pos2(start, y), pen);
+                .write(line, pos2(description_start, y), pen);
         }
     }
 }

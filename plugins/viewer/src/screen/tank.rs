@@ -49,11 +49,11 @@ impl Part<'_, '_, '_> {
     }
 }
 
-pub(super) fn lightness(colour: Rgb) -> f32 {
+fn lightness(colour: Rgb) -> f32 {
     Hsla::from(Srgba::from_u8_array_no_alpha(colour)).lightness
 }
 
-pub(super) fn with_lightness(colour: Rgb, lightness: f32) -> Rgb {
+fn with_lightness(colour: Rgb, lightness: f32) -> Rgb {
     let colour = Hsla::from(Srgba::from_u8_array_no_alpha(colour));
     Srgba::from(colour.with_lightness(lightness.clamp(0.0, 1.0))).to_u8_array_no_alpha()
 }

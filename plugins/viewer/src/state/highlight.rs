@@ -8,7 +8,8 @@ use crate::model::Turn;
 const TURNS_BEFORE: usize = 45;
 const TURNS_AFTER: usize = 30;
 
-/// The turns round the last death of a match or, if nobody died, its last turns.
+/// The turns round the last kill of the last round with a death; failing that, round the last
+/// death; failing that, the last turns.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Highlight {
     /// In order, from one round. Never empty.
@@ -24,25 +25,30 @@ pub(super) struct HighlightFinder {
     recent: VecDeque<Arc<Turn>>,
     best: Option<Highlight>,
     turns_wanted: usize,
+    /// Whether this round has had a kill, which beats a tank that merely ran down.
+    has_kill: bool,
 }
 
 impl HighlightFinder {
     pub fn watch(&mut self, turn: &Arc<Turn>, headlines: &[Headline]) {
         if self.recent.back().is_some_and(|it| it.round != turn.round) {
             self.recent.clear();
-            self.turns_wanted = 0;
+            (self.turns_wanted, self.has_kill) = (0, false);
         }
         if self.recent.len() > TURNS_BEFORE {
             self.recent.pop_front();
         }
         self.recent.push_back(turn.clone());
 
-        if let Some(victim) = turn.deaths().last() {
-            let attacker = turn.incidents.iter().find_map(|it| {
-                it.blow()
-                    .filter(|it| it.victim == victim && it.energy_left < 0.0)
-            });
-            let attacker = attacker.map(|it| it.attacker);
+        let attacker_of = |victim| {
+            let mut blows = turn.incidents.iter().filter_map(|it| it.blow());
+            blows
+                .find(|it| it.victim == victim && it.energy_left < 0.0)
+                .map(|it| it.attacker)
+        };
+        let death = turn.deaths().last().map(|it| (it, attacker_of(it)));
+        if let Some((victim, attacker)) = death.filter(|it| it.1.is_some() || !self.has_kill) {
+            self.has_kill = attacker.is_some();
             self.turns_wanted = TURNS_AFTER;
             self.best = Some(Highlight {
                 turns: self.recent.iter().cloned().collect(),

@@ -142,6 +142,11 @@ fn an_unreadable_file_is_left_alone_and_gets_the_games_once_mended() {
         assert!(viewer.notices().contains("ratings.json"));
         play(&viewer, 2.0);
         assert!(viewer.notices().contains("not being saved"));
+        assert!(
+            viewer
+                .try_run(&format!("viewer.export {}.out", file.display()))
+                .is_err()
+        );
         assert_eq!(fs::read_to_string(&file).unwrap(), bad);
 
         fs::write(&file, &good).unwrap();
