@@ -8,11 +8,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bevy::prelude::*;
+use bevy::{
+    camera::RenderTarget, log::LogPlugin, prelude::*, render::render_resource::TextureFormat,
+};
 use playfield::{
     prelude::*,
     viewer::{
-        Summary,
+        Summary, model,
         tank_royale::{Decoder, Server, testing::MockServer},
     },
 };
@@ -71,6 +73,11 @@ fn main() {
     if report.wants("seek") {
         report.add("seek", seek(&path, ticks), "ms", Against::Nothing);
     }
+    for (case, copies) in [("frame_8_tanks", 1), ("frame_256_tanks", 32)] {
+        if report.wants(case) {
+            report.add(case, frame(&lines, copies), "ms", Against::Nothing);
+        }
+    }
     for (case, is_recording) in [("loopback", false), ("loopback_recording", true)] {
         if report.wants(case) {
             loopback(&report, case, &lines, [ticks, deaths], is_recording);
@@ -120,6 +127,60 @@ fn seek(path: &Path, ticks: u64) -> f64 {
         app.update();
         assert_eq!(app.world().resource::<Broadcast>().ticks, position + 1);
     })
+}
+
+/// The main world's frame at 1080p, 300 turns into the battle, with each tank there `copies` times.
+fn frame(lines: &[&str], copies: u32) -> f64 {
+    let mut app = App::new();
+    app.add_plugins((
+        ClientPlugins.windowless().disable::<LogPlugin>(),
+        ViewerScreenPlugin,
+    ));
+    let picture = app.world_mut().add_asset(Image::new_target_texture(
+        1920,
+        1080,
+        TextureFormat::Rgba8UnormSrgb,
+        None,
+    ));
+    app.world_mut()
+        .spawn((Camera2d, RenderTarget::from(picture), ViewerScreen));
+    let (link, mut decoder) = (
+        app.world().resource::<Studio>().open(Origin::Live),
+        Decoder::default(),
+    );
+    let multiply = |mut update| {
+        match &mut update {
+            model::Update::MatchStarted { participants, .. } => {
+                let copy = |at| {
+                    participants.iter().map(move |it| model::Participant {
+                        id: it.id + at * 100,
+                        ..it.clone()
+                    })
+                };
+                *participants = (0..copies).flat_map(copy).collect();
+            }
+            model::Update::Turn(turn) => {
+                let copy = |at| {
+                    turn.tanks.iter().map(move |it| model::Tank {
+                        id: it.id + at * 100,
+                        ..*it
+                    })
+                };
+                std::sync::Arc::make_mut(turn).tanks = (0..copies).flat_map(copy).collect();
+            }
+            _ => {}
+        }
+        link.send(update);
+    };
+    lines[..300]
+        .iter()
+        .for_each(|it| decoder.decode(it, multiply).unwrap());
+    app.finish();
+    app.cleanup();
+    (0..3).for_each(|_| app.update());
+    let time = median_ms(|| app.main_mut().update());
+    assert_eq!(app.world().resource::<Broadcast>().phase, Phase::Battle);
+    time
 }
 
 /// Sends the game over and over for five seconds, while frames run at 60 Hz.

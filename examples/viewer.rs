@@ -93,7 +93,7 @@ impl Game {
         let mut dice = Rng::new(self.clock.into());
         let tanks = BOTS.iter().zip(0..).map(|(&(.., colour), id)| Tank {
             id,
-            position: (vec2(dice.unit(), dice.unit()) * 0.8 + 0.1) * ARENA,
+            position: (vec2(dice.unit(), dice.unit()) * 0.7 + 0.15) * ARENA,
             heading: dice.unit() * 360.0,
             energy: 100.0,
             paint: Paint {
@@ -126,17 +126,15 @@ impl Game {
         turn.incidents.clear();
         for tank in &mut turn.tanks {
             let ahead = Vec2::from_angle(tank.heading.to_radians());
-            let is_inside = (tank.position + ahead * 90.0 - ARENA / 2.0)
-                .abs()
-                .cmplt(ARENA / 2.0)
-                .all();
-            tank.heading += if is_inside {
-                tank.id as f32 * 0.3 - 0.8
+            let to_middle = ARENA / 2.0 - tank.position;
+            let is_near_wall = (to_middle - ahead * 120.0).abs().cmpgt(ARENA / 2.0).any();
+            let weave = (turn.number as f32 / 25.0 + tank.id as f32).sin() * 3.0;
+            tank.heading += if is_near_wall {
+                6.0_f32.copysign(ahead.perp_dot(to_middle))
             } else {
-                8.0
+                weave
             };
-            tank.position = (tank.position + ahead * 3.0)
-                .clamp(Vec2::splat(Tank::RADIUS), ARENA - Tank::RADIUS);
+            tank.position += ahead * 3.0;
             (tank.radar, tank.sweep) = (tank.radar + 14.0, 14.0);
 
             let others = before

@@ -12,7 +12,6 @@ use super::{
 };
 use crate::state::{Card, Headline, NOTICE_TIME, Words};
 
-const MAX_WIDTH: f32 = 520.0;
 const BADGE_WIDTH: f32 = 44.0;
 const PADDING: f32 = 12.0;
 const GAP: f32 = 8.0;
@@ -61,11 +60,15 @@ fn presence(age: f32, lifetime: f32) -> f32 {
 /// Stacks the cards up from the arena's bottom, newest lowest.
 pub(super) fn draw_feed(canvas: &Canvas, show: &Show) {
     let (lane, colours) = (show.layout.lane, canvas.palette);
-    let lane = lane.with_min_x(lane.left().max(lane.right() - MAX_WIDTH));
+
     let lay_out = |card: &Card| {
-        let size = if card.headline.is_major() { 21.0 } else { 18.0 };
+        let size = (lane.width() / 22.0).clamp(21.0, 28.0)
+            * if card.headline.is_major() { 1.0 } else { 0.85 };
         let pieces = card.headline.words().into_iter().flat_map(|it| match it {
             Words::Name(name) => vec![(name.to_string(), Face::Bold.pen(size, colours.text))],
+            Words::Plain(text) if text.starts_with(" ·") => {
+                vec![(text, Face::Plain.pen(size, colours.dim))]
+            }
             Words::Plain(text) => words_of(&text, Face::Plain.pen(size, colours.dim)),
         });
         let (placed, lines) = wrap(canvas, pieces, lane.width() - BADGE_WIDTH - PADDING * 2.0);
@@ -74,7 +77,7 @@ pub(super) fn draw_feed(canvas: &Canvas, show: &Show) {
     // Where they do not all fit, hits and rams give way first, and then the oldest.
     let mut wanted: Vec<_> = show.broadcast.feed.iter().collect();
     wanted.sort_by_key(|it| std::cmp::Reverse((it.headline.is_major(), it.serial)));
-    let mut room = lane.height() * 0.62;
+    let mut room = lane.height() * 0.55;
     let mut shown: Vec<_> = (wanted.into_iter().map(|it| (it, lay_out(it))))
         .take_while(|(_, (.., height))| {
             room -= height + GAP;

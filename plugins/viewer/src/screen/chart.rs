@@ -25,13 +25,16 @@ const KEY_COLUMN: f32 = 125.0;
 /// The chart at the top of the feed's lane, unless that would cover the arena.
 pub(super) fn draw_beside_arena(canvas: &Canvas, show: &Show) {
     let (lane, arena) = (show.layout.lane, show.layout.arena);
-    let left = (arena.right() + 14.0).max(lane.right() - 520.0);
+    let left = lane.left().max(arena.right() + 12.0);
     if show.settings.energy_chart && lane.right() - left >= 200.0 {
         let width = lane.right() - left;
         let key_rows = key_shape(show, width - 28.0).1;
         let rect = Rect::from_min_size(
             pos2(left, arena.top()),
-            vec2(width, 110.0 + width * 0.35 + key_rows as f32 * KEY_ROW),
+            vec2(
+                width,
+                110.0 + (width * 0.35).min(190.0) + key_rows as f32 * KEY_ROW,
+            ),
         );
         let canvas = canvas.faded(show.motion.dock);
         draw(&canvas, show, recap::captioned(&canvas, rect, "ENERGY"));

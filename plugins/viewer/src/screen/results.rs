@@ -13,7 +13,7 @@ use super::{
 };
 use crate::state::Placing;
 
-const WIDTH: f32 = 1280.0;
+pub(super) const WIDTH: f32 = 1280.0;
 const TITLE_HEIGHT: f32 = 80.0;
 const CAPTION_HEIGHT: f32 = 40.0;
 const ROW_HEIGHT: f32 = 56.0;

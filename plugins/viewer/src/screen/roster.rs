@@ -6,14 +6,16 @@ use bevy::math::FloatExt;
 use bevy_egui::egui::{Color32, Pos2, Rect, pos2, vec2};
 use playfield_ratings::Ladder;
 
-use super::{Show, badges, canvas::Canvas, palette::rgb, typesetter::Face};
+use super::{Show, badges, canvas::Canvas, palette::rgb, results, typesetter::Face};
 use crate::{
     Phase,
     model::{Entrant, Team},
 };
 
 const CENTRED_WIDTH: f32 = 1240.0;
-const DOCKED_WIDTH: f32 = 360.0;
+/// It takes as much of this range as the gutter allows.
+const DOCKED_WIDTHS: (f32, f32) = (284.0, 420.0);
+const DOCKED_MARGIN: f32 = 14.0;
 const DOCKED_SCALE: f32 = 0.8;
 const DOCKED_OPACITY: f32 = 0.7;
 const TITLE_HEIGHT: f32 = 64.0;
@@ -88,8 +90,14 @@ pub(super) fn draw(canvas: &Canvas, show: &Show) {
             .max(ROW_HEIGHT * f32::from(rows.is_empty()) * 2.0);
     let scale = 1.0.lerp(DOCKED_SCALE, dock).min(stage.height() / height);
     // A table that shrinks to fit keeps its width, and so gains room for names.
-    let width = CENTRED_WIDTH.lerp(DOCKED_WIDTH * DOCKED_SCALE, dock);
-    let left = (stage.center().x - CENTRED_WIDTH / 2.0).lerp(14.0, dock);
+    let gutter = show
+        .layout
+        .arena
+        .left()
+        .min(stage.center().x - results::WIDTH / 2.0)
+        - 2.0 * DOCKED_MARGIN;
+    let width = CENTRED_WIDTH.lerp(gutter.clamp(DOCKED_WIDTHS.0, DOCKED_WIDTHS.1), dock);
+    let left = (stage.center().x - CENTRED_WIDTH / 2.0).lerp(DOCKED_MARGIN, dock);
     let place = Rect::from_min_size(
         pos2(left, stage.center().y - height * scale / 2.0),
         vec2(width, height * scale),
