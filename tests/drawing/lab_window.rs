@@ -1,50 +1,11 @@
 //! The example `lab_in_your_game` in a real window, with real keys and clicks. Its control endpoint
 //! shows what they did.
 
-use std::{
-    env,
-    process::Command,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{env, process::Command};
 
-use playfield::core::control::{Answer, Remote, Request};
+use crate::{screen::Screen, session::Session};
 
-use crate::screen::Screen;
-
-const PATIENCE: Duration = Duration::from_secs(240);
 const BALL: &str = "Ball/Transform.translation";
-
-struct Session {
-    screen: Screen,
-    remote: Remote,
-}
-
-impl Session {
-    #[track_caller]
-    fn run(&mut self, line: &str) -> String {
-        match self
-            .remote
-            .ask(&Request::Run(line.into()), PATIENCE)
-            .unwrap()
-        {
-            Answer::Ok(text) => text.as_str().unwrap().into(),
-            Answer::Error(cause) => panic!("{line}: {cause}"),
-        }
-    }
-
-    /// Each answer takes a frame, so this waits for the game however slowly it draws.
-    fn act(&mut self, inputs: &[&str]) {
-        for input in inputs {
-            self.screen.xdotool(input);
-            (0..6).for_each(|_| _ = self.run("get lab.view"));
-        }
-    }
-
-    fn get(&mut self, path: &str) -> String {
-        self.run(&format!("get {path}"))
-    }
-}
 
 #[test]
 fn a_stranger_opens_the_lab_picks_types_drags_saves_and_returns_to_play() {
@@ -59,15 +20,8 @@ fn a_stranger_opens_the_lab_picks_types_drags_saves_and_returns_to_play() {
         .args(["--size", "800x500", "--control"])
         .env("PLAYFIELD_CONTROL_DIR", folder.path())
         .current_dir(folder.path());
-    let (mut game, start) = (screen.show(&mut example), Instant::now());
-    let remote = loop {
-        assert!(start.elapsed() < PATIENCE && game.0.try_wait().unwrap().is_none());
-        match Remote::all(folder.path()).pop() {
-            Some(remote) => break remote,
-            None => thread::sleep(Duration::from_millis(100)),
-        }
-    };
-    let session = &mut Session { screen, remote };
+    let mut game = screen.show(&mut example);
+    let session = &mut Session::join(screen, &mut game, folder.path());
     session.act(&[
         "search --sync --onlyvisible --name game windowfocus",
         "key grave",

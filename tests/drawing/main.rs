@@ -8,6 +8,8 @@ mod particles;
 #[cfg(target_os = "linux")]
 #[path = "../particles/screen.rs"]
 mod screen;
+#[cfg(target_os = "linux")]
+mod session;
 mod stations;
 mod terrain;
 mod viewer;

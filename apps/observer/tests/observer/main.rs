@@ -4,6 +4,9 @@
 #[path = "../../../../tests/particles/screen.rs"]
 mod screen;
 #[cfg(target_os = "linux")]
+#[path = "../../../../tests/drawing/session.rs"]
+mod session;
+#[cfg(target_os = "linux")]
 mod window;
 
 use std::{fs, path::Path, process::Command};

@@ -1,50 +1,14 @@
 //! The observer in a real window, with real keys and clicks, watching a server over TLS.
 
-use std::{
-    fs,
-    sync::Arc,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{fs, sync::Arc};
 
-use playfield::{
-    core::control::{Answer, Remote, Request},
-    viewer::tank_royale::testing::{MockServer, Visitor},
-};
+use playfield::viewer::tank_royale::testing::{MockServer, Visitor};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
-use crate::{HANDSHAKE, SUMMARY, game, observer, screen::Screen};
+use crate::{HANDSHAKE, SUMMARY, game, observer, screen::Screen, session::Session};
 
-const PATIENCE: Duration = Duration::from_secs(120);
-
-struct Session {
-    screen: Screen,
-    remote: Remote,
-}
-
-impl Session {
-    #[track_caller]
-    fn run(&mut self, line: &str) -> String {
-        match self
-            .remote
-            .ask(&Request::Run(line.into()), PATIENCE)
-            .unwrap()
-        {
-            Answer::Ok(text) => text.as_str().unwrap().into(),
-            Answer::Error(cause) => panic!("{line}: {cause}"),
-        }
-    }
-
-    /// Answers the summary, some frames after the last input.
-    fn act(&mut self, inputs: &[&str]) -> String {
-        let frames_after = |input: &&str| {
-            self.screen.xdotool(input);
-            (0..6)
-                .map(|_| self.run("viewer.summary"))
-                .collect::<Vec<_>>()
-        };
-        inputs.iter().flat_map(frames_after).last().unwrap()
-    }
+fn summary(session: &mut Session) -> String {
+    session.run("viewer.summary")
 }
 
 fn tls(identity: &rcgen::CertifiedKey<rcgen::KeyPair>) -> ServerConnection {
@@ -73,21 +37,14 @@ fn an_operator_types_a_server_records_a_game_and_plays_it_back() {
         .args([&secure(&impostor), "--size", "800x640", "--control"])
         .env("SSL_CERT_FILE", "trusted.pem")
         .env("PLAYFIELD_CONTROL_DIR", folder.path());
-    let (_running, start) = (screen.show(&mut command), Instant::now());
+    let mut running = screen.show(&mut command);
     let refusal = tls(&forged)
         .complete_io(&mut impostor.accept_tcp())
         .unwrap_err();
     assert!(refusal.to_string().contains("alert"), "{refusal}");
-    let remote = loop {
-        assert!(start.elapsed() < PATIENCE);
-        match Remote::all(folder.path()).pop() {
-            Some(remote) => break remote,
-            None => thread::sleep(Duration::from_millis(100)),
-        }
-    };
 
     // The gear, and then its first two boxes.
-    let session = &mut Session { screen, remote };
+    let session = &mut Session::join(screen, &mut running, folder.path());
     session.act(&[
         "search --sync --onlyvisible --name Observer windowfocus",
         "key r",
@@ -110,8 +67,8 @@ fn an_operator_types_a_server_records_a_game_and_plays_it_back() {
     assert_eq!(visitor.greet(HANDSHAKE)["secret"], "first");
     visitor.send(game());
     visitor.catch_up();
-    assert_eq!(session.act(&["key Escape"]), SUMMARY);
-    assert_eq!(session.run("get viewer.theme"), "Light");
+    assert_eq!(summary(session.act(&["key Escape"])), SUMMARY);
+    assert_eq!(session.get("viewer.theme"), "Light");
 
     let stored = folder.path().join("viewer");
     let recording = fs::read_dir(stored.join("battles"))
@@ -123,16 +80,11 @@ fn an_operator_types_a_server_records_a_game_and_plays_it_back() {
     let ratings = fs::read_to_string(stored.join("ratings.json")).unwrap();
     session.run(&format!("viewer.replay {}", recording.display()));
     assert!(
-        session
-            .act(&["key comma", "key Home", "key Right", "key period"])
+        summary(session.act(&["key comma", "key Home", "key Right", "key period"]))
             .starts_with(r#"{"ticks":152,"#)
     );
-    assert_eq!(session.act(&["key End"]), SUMMARY);
-    assert!(
-        session
-            .act(&["mousemove 56 623", "click 1"])
-            .starts_with(r#"{"ticks":1,"#)
-    );
+    assert_eq!(summary(session.act(&["key End"])), SUMMARY);
+    assert!(summary(session.act(&["mousemove 56 623", "click 1"])).starts_with(r#"{"ticks":1,"#));
     assert_eq!(
         fs::read_to_string(stored.join("ratings.json")).unwrap(),
         ratings

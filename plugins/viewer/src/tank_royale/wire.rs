@@ -90,7 +90,21 @@ impl<'a> Message<'a> {
                 EventKind::deserialize(&it["type"]).is_ok_and(|it| it != EventKind::Unknown)
             });
         }
+        fields.values_mut().for_each(drop_zero_fractions);
         Self::deserialize(Value::Object(fields)).ok()
+    }
+}
+
+/// To JSON `1.0` is as whole as `1`, but serde would refuse it as an id.
+fn drop_zero_fractions(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
+        Value::Object(fields) => fields.values_mut().for_each(drop_zero_fractions),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&it| it == f64::from(it as u32)) {
+                *value = (whole as u32).into();
+            }
+        }
     }
 }
 

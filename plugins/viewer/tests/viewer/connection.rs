@@ -76,6 +76,7 @@ fn the_unknown_is_ignored_and_the_malformed_counted() {
             r#""results":"new","events":[{"type":"Meteor","bullet":3},"#,
         )
         .replace(",]", "]");
+    lines[51] = lines[51].replace(r#""id":1,"#, r#""id": 1.0,"#);
     let unknown = [
         r#"{"results":7,"type":"Fireworks"}"#,
         r#"{"type":"TickEventForBot"}"#,
