@@ -6,7 +6,7 @@
 //!
 //! ```
 //! use bevy::prelude::*;
-//! use playfield_viewer::{model::*, prelude::*};
+//! use playfield_viewer::{model::{Entrant, Update}, prelude::*};
 //!
 //! let mut app = App::new();
 //! app.add_plugins((MinimalPlugins, ViewerPlugin));

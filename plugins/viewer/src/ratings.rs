@@ -43,7 +43,7 @@ impl RatedGame {
         let rows: Vec<_> = game
             .results
             .iter()
-            .map(|it| (&it.name, it.points.total))
+            .map(|it| (&it.name, &it.version, it.points.total))
             .collect();
         let ending = game.turn.as_ref().map(|turn| {
             let places: Vec<_> = turn
@@ -140,10 +140,16 @@ impl RatingStore {
         let kept = old
             .map(|it| keep_copy(it).map_err(write_error(it)))
             .transpose()?;
-        self.commit(Stored {
+        let is_mending = players.iter().len() > 0 && old.is_some_and(|it| read_stored(it).is_err());
+        let mut stored = Stored {
             players,
-            ..self.stored.clone()
-        })?;
+            ..Stored::default()
+        };
+        // A backup cannot hold the games that were played while the file was unreadable.
+        for game in self.unsaved.iter().filter(|_| is_mending) {
+            stored.count(game, &self.rules)?;
+        }
+        self.commit(stored)?;
         Ok(kept)
     }
 

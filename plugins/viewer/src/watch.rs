@@ -59,10 +59,14 @@ fn follow(
         url: url.into(),
         secret: secret.for_server(url).into(),
     };
+    let stored_url = match settings.url.trim() {
+        "" => ViewerSettings::default().url,
+        _ => settings.url.clone(),
+    };
     let server = match &*watch {
-        Watch::StoredServer => Some(with_stored_secret(&settings.url)),
+        Watch::StoredServer => Some(with_stored_secret(&stored_url)),
         Watch::StoredServerWith(secret) => Some(Server {
-            url: settings.url.clone(),
+            url: stored_url,
             secret: secret.clone(),
         }),
         Watch::Server(server) if server.secret.is_empty() => Some(with_stored_secret(&server.url)),

@@ -77,8 +77,15 @@ impl Controls<'_> {
                 key,
                 pressed: true,
                 modifiers,
+                repeat,
                 ..
-            } if !modifiers.command && !modifiers.alt => Some(key),
+            } if !modifiers.command && !modifiers.alt => {
+                let may_repeat = matches!(
+                    key,
+                    Key::ArrowLeft | Key::ArrowRight | Key::Comma | Key::Period
+                );
+                (!repeat || may_repeat).then_some(key)
+            }
             _ => None,
         };
         for key in context.input(|it| it.events.iter().filter_map(pressed).collect::<Vec<_>>()) {

@@ -235,6 +235,10 @@ fn general(ui: &mut Ui, settings: &mut ViewerSettings, controls: &mut Controls) 
     let url = labelled(ui, "Server", |ui| {
         ui.add(egui::TextEdit::singleline(&mut typed.url).hint_text("ws://localhost:7654"))
     });
+    // One server's secret must not follow the user to another.
+    if url.changed() && typed.text == current.text {
+        typed.text.clear();
+    }
     let secret = labelled(ui, "Secret", |ui| {
         ui.add(egui::TextEdit::singleline(&mut typed.text).password(true))
     });
@@ -307,7 +311,14 @@ fn recordings(ui: &mut Ui, show: &Show, settings: &mut ViewerSettings, controls:
 }
 
 fn number<T: egui::emath::Numeric>(value: &mut T, range: RangeInclusive<T>) -> egui::DragValue<'_> {
-    egui::DragValue::new(value)
+    // Leaving the box reads back its rounded text, which is no edit.
+    let edit = move |typed: Option<f64>| {
+        if let Some(typed) = typed.filter(|it| (it - value.to_f64()).abs() > 5e-5) {
+            *value = T::from_f64(typed);
+        }
+        value.to_f64()
+    };
+    egui::DragValue::from_get_set(edit)
         .range(range)
         .clamp_existing_to_range(false)
         .update_while_editing(false)

@@ -180,12 +180,10 @@ fn status_bar(canvas: &Canvas, show: &Show, is_held: bool) {
             );
         }
     }
-    let is_recording = show.settings.record
-        && broadcast.origin == Origin::Live
-        && broadcast.phase == Phase::Battle;
+
     for (is_shown, word, fill, ink) in [
         (broadcast.is_paused || is_held, "PAUSED", GOLD, INK),
-        (is_recording, "REC", colours.panel, colours.fall),
+        (broadcast.is_recording, "REC", colours.panel, colours.fall),
     ] {
         if is_shown {
             let rect = segment(canvas.measure(word, caption(ink)) + 44.0, fill);

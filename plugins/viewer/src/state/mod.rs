@@ -88,6 +88,8 @@ pub struct Broadcast {
     pub deaths: u64,
     /// Its messages that were malformed or past a limit.
     pub skipped: u64,
+    /// Whether the game is being written to a file.
+    pub is_recording: bool,
     /// How far to draw things along their way from [`Game::previous`] to [`Game::turn`], from 0 to 1.
     pub blend: f32,
 }

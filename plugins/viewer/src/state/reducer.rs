@@ -38,7 +38,7 @@ impl Reducer {
         self.apply(Update::Disconnected);
         let shown = &mut self.shown;
         (shown.origin, shown.status) = (origin, Arc::default());
-        (shown.ticks, shown.deaths, shown.skipped) = (0, 0, 0);
+        (shown.ticks, shown.deaths, shown.skipped, shown.is_recording) = (0, 0, 0, false);
     }
 
     pub fn apply(&mut self, update: Update) {

@@ -72,7 +72,14 @@ impl Shared {
     }
 
     fn record(&self, work: impl FnOnce(&mut Recorder) -> io::Result<()>) {
-        if let Err(error) = work(&mut lock(&self.recorder)) {
+        let mut recorder = lock(&self.recorder);
+        let was_open = recorder.is_open();
+        let outcome = work(&mut recorder);
+        if recorder.is_open() != was_open {
+            self.link
+                .with_reducer(|it| it.shown.is_recording = !was_open);
+        }
+        if let Err(error) = outcome {
             self.link
                 .complain(format!("This game is not being recorded: {error}"));
         }

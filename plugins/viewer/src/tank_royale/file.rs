@@ -84,10 +84,14 @@ pub(crate) fn read_file(
     let mut text = open(path).map_err(|it| error(it.to_string()))?.take(most);
     let (mut decoder, mut faults, mut line) = (Decoder::default(), Faults::default(), Vec::new());
     let (mut has_messages, mut is_mid_game) = (false, false);
+    let mut send = |update| match update {
+        Update::Connected { arena: None } => send(Update::Connected {
+            arena: Some(DEFAULT_ARENA),
+        }),
+        update => send(update),
+    };
     // Recordings hold no handshake.
-    send(Update::Connected {
-        arena: Some(DEFAULT_ARENA),
-    });
+    send(Update::Connected { arena: None });
 
     for number in 1_u64.. {
         let ending = read_line(&mut text, &mut line);

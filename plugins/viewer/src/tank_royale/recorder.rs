@@ -44,6 +44,10 @@ impl Recorder {
         written
     }
 
+    pub fn is_open(&self) -> bool {
+        self.file.is_some()
+    }
+
     /// Completes the open file, if there is one.
     pub fn finish(&mut self) -> io::Result<()> {
         self.file
@@ -80,6 +84,7 @@ impl Recorder {
                 self.catch_up()?;
             }
             Kind::GameEnded | Kind::GameAborted => {
+                self.start = None;
                 self.append(message)?;
                 self.finish()?;
             }

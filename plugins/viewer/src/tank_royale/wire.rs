@@ -3,13 +3,13 @@
 //! `type` comes last in each, so a tagged enum would have to buffer the whole message first.
 //! Instead one struct holds the fields of every type, and is filled in a single pass.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, fmt, marker::PhantomData};
 
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
 use super::compact;
-use crate::model::Rgb;
+use crate::model::{MAX_PARTICIPANTS, Rgb};
 
 #[derive(Deserialize, Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -50,8 +50,11 @@ pub(super) struct Message<'a> {
     pub kind: Kind,
     pub session_id: Option<String>,
     pub game_setup: Option<GameSetup>,
+    #[serde(default, deserialize_with = "up_to_the_limit")]
     pub bots: Option<Vec<Identity>>,
+    #[serde(default, deserialize_with = "up_to_the_limit")]
     pub participants: Option<Vec<Identity>>,
+    #[serde(default, deserialize_with = "up_to_the_limit")]
     pub results: Option<Vec<ResultRow>>,
 }
 
@@ -93,6 +96,35 @@ impl<'a> Message<'a> {
         fields.values_mut().for_each(drop_zero_fractions);
         Self::deserialize(Value::Object(fields)).ok()
     }
+}
+
+/// Refuses a list before it is whole, since an entry may take a hundred times the memory of its text.
+fn up_to_the_limit<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    list: D,
+) -> Result<Option<Vec<T>>, D::Error> {
+    struct Entries<T>(PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Entries<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("a list")
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(self, mut list: A) -> Result<Vec<T>, A::Error> {
+            let mut kept = Vec::new();
+            while let Some(entry) = list.next_element()? {
+                if kept.len() == MAX_PARTICIPANTS {
+                    return Err(de::Error::custom(format!(
+                        "it lists more than the limit of {MAX_PARTICIPANTS} participants"
+                    )));
+                }
+                kept.push(entry);
+            }
+            Ok(kept)
+        }
+    }
+    list.deserialize_seq(Entries(PhantomData)).map(Some)
 }
 
 /// To JSON `1.0` is as whole as `1`, but serde would refuse it as an id.

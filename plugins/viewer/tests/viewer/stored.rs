@@ -222,3 +222,22 @@ fn the_stored_secret_goes_only_to_its_own_server() {
     assert_eq!(other.accept().greet(HANDSHAKE).get("secret"), None);
     first.await_hang_up();
 }
+
+#[test]
+fn games_held_for_an_unreadable_file_join_the_backup_that_replaces_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (backup, mut viewer) = (
+        folder.path().join("backup.json"),
+        Viewer::new(Some(folder.path())),
+    );
+    play(&viewer, 1.0);
+    viewer.run(&format!("viewer.export {}", backup.display()));
+    fs::write(folder.path().join("ratings.json"), "torn").unwrap();
+    play(&viewer, 2.0);
+    viewer.run(&format!("viewer.import {}", backup.display()));
+    assert_eq!(stored_games(folder.path(), "A"), Some(2));
+
+    viewer.run("viewer.reset yes");
+    play(&viewer, 2.0);
+    assert_eq!(stored_games(folder.path(), "A"), Some(1));
+}
