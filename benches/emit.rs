@@ -1,29 +1,15 @@
 //! A fountain of a million particles, simulated and drawn at 1080p by us and by `bevy_hanabi`.
 
-use std::time::{Duration, Instant};
-
-use bevy::{
-    camera::RenderTarget,
-    core_pipeline::tonemapping::Tonemapping,
-    diagnostic::DiagnosticsStore,
-    log::LogPlugin,
-    prelude::*,
-    render::{
-        diagnostic::RenderDiagnosticsPlugin,
-        render_resource::{PollType, TextureFormat},
-        renderer::RenderDevice,
-        view::screenshot::{Screenshot, ScreenshotCaptured},
-    },
-    time::TimeUpdateStrategy,
-};
+use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*};
 use bevy_hanabi as hanabi;
 use playfield::prelude::*;
 
 use playfield_benches::report::{Against, Report};
 
+use crate::stage::Stage;
+
 const LIFETIME: f32 = 2.0;
 const SPEED: f32 = 9.0;
-const SIZE: UVec2 = UVec2::new(1920, 1080);
 /// In pixels.
 const WIDTH: f32 = 2.0;
 /// At birth and at death.
@@ -148,86 +134,17 @@ fn theirs(app: &mut App, count: u32) {
 }
 
 fn time(name: &str, spawn: impl FnOnce(&mut App)) -> Times {
-    let mut app = App::new();
-    app.add_plugins((
-        ClientPlugins.windowless().disable::<LogPlugin>(),
-        RenderDiagnosticsPlugin,
-    ))
-    .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-    .insert_resource(ClearColor(Color::BLACK));
-    spawn(&mut app);
-    let target = app.world_mut().add_asset(Image::new_target_texture(
-        SIZE.x,
-        SIZE.y,
-        TextureFormat::Rgba8UnormSrgb,
-        None,
-    ));
     let view = Transform::from_xyz(0.0, -12.0, 60.0);
-    app.world_mut().spawn((
-        Camera3d::default(),
-        RenderTarget::from(target.clone()),
-        Msaa::Off,
-        Tonemapping::None,
-        view,
-    ));
-    app.finish();
-    app.cleanup();
-
-    let device = app.world().resource::<RenderDevice>().clone();
-    let wait = || device.poll(PollType::wait_indefinitely()).unwrap();
-    // Until as many die as are born. The CPU's share is timed with the GPU idle.
-    let mut busy = Vec::new();
-    for _ in 0..(LIFETIME * 60.0) as u32 + 30 + FRAMES {
-        let start = Instant::now();
-        app.update();
-        busy.push(start.elapsed());
-        wait();
-    }
-    let span = |name: &str| {
-        let mut all = app.world().resource::<DiagnosticsStore>().iter();
-        all.find(|it| it.path().as_str().ends_with(&format!("{name}/elapsed_gpu")))?
-            .average()
-    };
-    let (compute, raster) = (
-        span("particles"),
-        span("particle_points").or(span("main_transparent_pass_3d")),
-    );
-    let start = Instant::now();
-    (0..FRAMES).for_each(|_| app.update());
-    wait();
-    let mean = |total: Duration| total.as_secs_f64() * 1e3 / f64::from(FRAMES);
-    let (frame, cpu) = (
-        mean(start.elapsed()),
-        mean(busy.iter().rev().take(FRAMES as usize).sum()),
-    );
+    let mut stage = Stage::new((Msaa::Off, Tonemapping::None, view), spawn);
+    // Until as many die as are born.
+    stage.cpu_ms((LIFETIME * 60.0) as u32 + 30);
     Times {
-        frame,
-        cpu,
-        compute,
-        raster,
-        light: save_picture(&mut app, target, name),
+        cpu: stage.cpu_ms(FRAMES),
+        compute: stage.span_ms("particles"),
+        raster: stage
+            .span_ms("particle_points")
+            .or(stage.span_ms("main_transparent_pass_3d")),
+        frame: stage.frame_ms(FRAMES),
+        light: stage.save_picture(name),
     }
-}
-
-/// Writes `target/NAME.png`, and returns its mean of blue light.
-fn save_picture(app: &mut App, target: Handle<Image>, name: &str) -> f64 {
-    let (sender, receiver) = std::sync::mpsc::channel();
-    app.world_mut()
-        .spawn(Screenshot::image(target))
-        .observe(move |it: On<ScreenshotCaptured>| sender.send(it.image.clone()).unwrap());
-    let picture = std::iter::repeat_with(|| {
-        app.update();
-        receiver.try_recv()
-    })
-    .flatten()
-    .next()
-    .unwrap();
-    let picture = picture.try_into_dynamic().unwrap().into_rgb8();
-    std::fs::create_dir_all("target").unwrap();
-    picture.save(format!("target/{name}.png")).unwrap();
-    picture
-        .pixels()
-        .map(|it| f64::from(Srgba::gamma_function(f32::from(it.0[2]) / 255.0)))
-        .sum::<f64>()
-        / f64::from(SIZE.element_product())
 }

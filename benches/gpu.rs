@@ -1,6 +1,8 @@
-//! Particles on the GPU, through the plugin. `docs/performance.md` describes each case.
+//! Particles and weather on the GPU, through their plugins. `docs/performance.md` describes each case.
 
 mod emit;
+mod stage;
+mod storm;
 
 use std::{f32::consts::TAU, time::Instant};
 
@@ -300,6 +302,7 @@ fn main() {
             emit::run(&report, case, count);
         }
     }
+    storm::run(&report);
     for scene in Scene::all().filter(|it| report.wants(&it.name())) {
         let system = scene.spawn(bench.0.world_mut(), Runtime::Gpu, 1_000_000);
         let (time, particles) = bench.time(system, 1.0 / 60.0, 80);

@@ -16,7 +16,8 @@ use bevy::{
     prelude::*,
     render::{
         Render, RenderApp, RenderSystems,
-        render_resource::{CachedPipelineState, PipelineCache, TextureFormat},
+        render_resource::{CachedPipelineState, PipelineCache, PollType, TextureFormat},
+        renderer::RenderDevice,
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
     shader::ShaderCacheError,
@@ -70,7 +71,7 @@ impl Plugin for CapturePlugin {
             .add_systems(Startup, list_stations)
             .add_systems(
                 PostUpdate,
-                (advance, redirect_cameras)
+                (advance, redirect_cameras, catch_up)
                     .chain()
                     .before(CameraUpdateSystems),
             )
@@ -129,6 +130,13 @@ fn watch_pipelines(cache: Res<PipelineCache>, pipelines: Res<Pipelines>) {
         .failed
         .store(failed && !waiting, Ordering::Relaxed);
     pipelines.waiting.store(waiting, Ordering::Relaxed);
+}
+
+/// With no window to pace them, frames pile up on a slow GPU, and wgpu panics if they outlast the app.
+fn catch_up(capture: Res<Capture>, device: Res<RenderDevice>) {
+    if capture.stage == Stage::Taken {
+        device.poll(PollType::wait_indefinitely()).ok();
+    }
 }
 
 fn redirect_cameras(

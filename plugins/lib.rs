@@ -26,8 +26,6 @@ mod console;
 #[cfg(feature = "client")]
 mod daylight;
 #[cfg(feature = "client")]
-mod horizon;
-#[cfg(feature = "client")]
 mod launch;
 #[cfg(feature = "server")]
 mod load;
@@ -43,6 +41,8 @@ mod picture_check;
 mod script;
 #[cfg(feature = "server")]
 mod server;
+#[cfg(all(feature = "client", feature = "voxel"))]
+mod voxel_sky;
 
 #[cfg(feature = "controls")]
 pub use playfield_controls as controls;
@@ -61,6 +61,8 @@ pub use playfield_surface as surface;
 pub use playfield_viewer as viewer;
 #[cfg(feature = "voxel")]
 pub use playfield_voxel as voxel;
+#[cfg(feature = "weather")]
+pub use playfield_weather as weather;
 
 #[cfg(feature = "observer")]
 pub use crate::observer::ObserverPlugins;
@@ -98,6 +100,8 @@ pub mod prelude {
     pub use crate::viewer::prelude::*;
     #[cfg(feature = "voxel")]
     pub use crate::voxel::prelude::*;
+    #[cfg(feature = "weather")]
+    pub use crate::weather::prelude::*;
     #[cfg(feature = "client")]
     pub use crate::{ClientPlugins, OutdoorCamera};
     #[cfg(feature = "server")]
@@ -116,8 +120,11 @@ pub mod prelude {
 #[doc = include_str!("../docs/presets.md")]
 #[doc = include_str!("../docs/ratings.md")]
 #[doc = include_str!("../docs/saves.md")]
+#[doc = include_str!("../docs/sky.md")]
 #[doc = include_str!("../docs/stations.md")]
 #[doc = include_str!("../docs/surface.md")]
 #[doc = include_str!("../docs/viewer.md")]
 #[doc = include_str!("../docs/voxel.md")]
+#[doc = include_str!("../docs/water.md")]
+#[doc = include_str!("../docs/weather.md")]
 struct Manual;

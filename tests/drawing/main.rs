@@ -13,8 +13,9 @@ mod session;
 mod stations;
 mod terrain;
 mod viewer;
+mod weather;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bevy::{
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
@@ -25,12 +26,15 @@ use playfield::{Launch, prelude::*};
 
 const BACKGROUND: [u8; 3] = [255, 0, 255];
 
+/// Some drivers crash when two threads open devices at once.
+fn turn_at_the_gpu() -> MutexGuard<'static, ()> {
+    static GPU: Mutex<()> = Mutex::new(());
+    GPU.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Whether the app that `setup` makes ends well.
 fn run(launch: Launch, setup: impl FnOnce(&mut App)) -> bool {
-    // Some drivers crash when two threads open devices at once.
-    static GPU: Mutex<()> = Mutex::new(());
-    let _turn = GPU.lock().unwrap_or_else(PoisonError::into_inner);
-
+    let _turn = turn_at_the_gpu();
     let mut app = launch.app("").unwrap();
     app.insert_resource(ClearColor(Srgba::from_u8_array_no_alpha(BACKGROUND).into()));
     setup(&mut app);

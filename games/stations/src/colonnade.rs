@@ -35,13 +35,15 @@ pub(crate) fn plugin(app: &mut App) {
         .variant("Outside", &[])
         .variant("Inside", &[("controls.orbit.Camera.distance", "3"), ("controls.orbit.Camera.pitch", "5")])
         .variant("Above", &[("controls.orbit.Camera.pitch", "85")]);
-    app.add_station(sun, |stage: Stage| build(stage, Vec3::new(9.0, 4.0, 11.0)))
-        .add_station(orbit, |stage: Stage| {
-            build(stage, Vec3::new(-8.0, 9.0, 9.0))
-        });
+    app.add_station(sun, |mut stage: Stage| {
+        build(&mut stage, Vec3::new(9.0, 4.0, 11.0))
+    })
+    .add_station(orbit, |mut stage: Stage| {
+        build(&mut stage, Vec3::new(-8.0, 9.0, 9.0))
+    });
 }
 
-pub(crate) fn build(mut stage: Stage, eye: Vec3) {
+pub(crate) fn build(stage: &mut Stage, eye: Vec3) {
     stage.look(eye, Vec3::Y * 1.8);
     stage.ground(STONE_700);
     let round = |radius, height| Cylinder::new(radius, height).mesh().resolution(64);

@@ -8,6 +8,7 @@ mod moss;
 mod net;
 mod particles;
 mod terrain;
+mod weather;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use playfield::prelude::*;
@@ -52,6 +53,7 @@ impl Plugin for StationsPlugin {
                 moss::plugin,
                 colonnade::plugin,
                 broadcast::plugin,
+                weather::plugin,
                 library::plugin,
             ))
             .add_tour("basics", &TOUR)

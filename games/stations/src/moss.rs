@@ -43,8 +43,8 @@ pub(crate) fn plugin(app: &mut App) {
     let is_stale = resource_changed::<Moss>.or_else(resource_changed::<Stations>);
     app.add_settings::<Moss>("moss")
         .add_surface_hook(hook)
-        .add_station(station, |stage: Stage| {
-            colonnade::build(stage, Vec3::new(-6.5, 3.2, 8.5))
+        .add_station(station, |mut stage: Stage| {
+            colonnade::build(&mut stage, Vec3::new(-6.5, 3.2, 8.5))
         })
         .add_systems(Update, tend.run_if(is_stale));
 }

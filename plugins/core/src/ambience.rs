@@ -14,9 +14,15 @@ pub struct Ambience {
     /// Velocity of the air.
     #[reflect(@Limits(-100.0, 100.0), @Unit("m/s"))]
     pub wind: Vec3,
+    /// How hard it rains; 1 is a downpour.
+    #[reflect(@Limits(0.0, 1.0))]
+    pub rain: f32,
     /// How wet exposed surfaces are.
     #[reflect(@Limits(0.0, 1.0))]
     pub wetness: f32,
+    /// How full puddles are.
+    #[reflect(@Limits(0.0, 1.0))]
+    pub puddles: f32,
     /// How much snow lies on exposed surfaces.
     #[reflect(@Limits(0.0, 1.0))]
     pub snow: f32,
@@ -28,7 +34,9 @@ impl Default for Ambience {
             sun_elevation: 38.0,
             sun_azimuth: 235.0,
             wind: Vec3::ZERO,
+            rain: 0.0,
             wetness: 0.0,
+            puddles: 0.0,
             snow: 0.0,
         }
     }

@@ -1,6 +1,10 @@
+use std::sync::Arc;
+
 use bevy::{platform::collections::HashMap, prelude::*};
 
 const SIDE: usize = ObstacleTile::SIDE as usize;
+/// Where two sources fill one tile, cells further than this below its top are left out.
+const MAX_JOINED_LAYERS: i32 = 4096;
 
 /// Asks for [`Obstacles`] to be filled round this entity.
 #[derive(Component, Reflect, Debug, Clone, Copy)]
@@ -58,6 +62,47 @@ impl ObstacleTile {
         }
     }
 
+    /// Takes the heights that `exact` gives for an X and Z within the tile, such as those of a
+    /// sloping roof or of water, in place of the tops of the cells.
+    #[must_use]
+    pub fn with_heights(mut self, exact: impl Fn(IVec2) -> Option<f32>) -> Self {
+        for (height, spot) in self.heights.iter_mut().zip(0..) {
+            *height = exact(IVec2::new(spot % Self::SIDE, spot / Self::SIDE)).unwrap_or(*height);
+        }
+        self
+    }
+
+    /// What is solid in either, with the greater heights.
+    fn union(&self, other: &Self) -> Self {
+        let filled = || [self, other].into_iter().filter(|it| !it.layers.is_empty());
+        let top = filled()
+            .map(|it| it.bottom + it.layers.len() as i32)
+            .max()
+            .unwrap_or(0);
+        let lowest = filled().map(|it| it.bottom).min().unwrap_or(0);
+        let bottom = lowest.max(top.saturating_sub(MAX_JOINED_LAYERS));
+        let mut layers = vec![[0; SIDE]; (top - bottom) as usize];
+        for tile in filled() {
+            for (layer, y) in tile
+                .layers
+                .iter()
+                .zip(tile.bottom..)
+                .filter(|it| it.1 >= bottom)
+            {
+                let rows = layers[(y - bottom) as usize].iter_mut().zip(layer);
+                rows.for_each(|(row, added)| *row |= added);
+            }
+        }
+        let heights = Box::new(std::array::from_fn(|spot| {
+            self.heights[spot].max(other.heights[spot])
+        }));
+        Self {
+            bottom,
+            layers,
+            heights,
+        }
+    }
+
     /// The Y of the lowest layer.
     pub fn bottom(&self) -> i32 {
         self.bottom
@@ -68,7 +113,7 @@ impl ObstacleTile {
         &self.layers
     }
 
-    /// The top of the highest solid cell of each spot, at `z * 16 + x`.
+    /// Where rain lands on each spot, at `z * 16 + x`.
     pub fn heights(&self) -> &[f32; SIDE * SIDE] {
         &self.heights
     }
@@ -77,7 +122,9 @@ impl ObstacleTile {
 /// What stops rain, smoke and walkers near each [`ObstacleAnchor`]. Unfilled space is open.
 #[derive(Resource, Debug, Default)]
 pub struct Obstacles {
-    tiles: HashMap<IVec2, ObstacleTile>,
+    tiles: HashMap<IVec2, Arc<ObstacleTile>>,
+    /// What each source has put into each tile.
+    parts: HashMap<IVec2, Vec<(&'static str, Arc<ObstacleTile>)>>,
     changed: Vec<IVec2>,
 }
 
@@ -91,27 +138,49 @@ impl Obstacles {
         locate(position).0
     }
 
-    /// Adds or replaces a tile.
+    /// Adds or replaces a tile of the game's own.
     pub fn insert(&mut self, at: IVec2, tile: ObstacleTile) {
-        if self.tiles.get(&at) != Some(&tile) {
-            self.tiles.insert(at, tile);
-            self.changed.push(at);
-        }
+        self.insert_from("", at, tile);
     }
 
-    /// Removes a tile, leaving open space.
+    /// Removes a tile of the game's own.
     pub fn remove(&mut self, at: IVec2) {
-        if self.tiles.remove(&at).is_some() {
+        self.remove_from("", at);
+    }
+
+    /// Adds or replaces the part of a tile that `source` fills. Those of all sources are joined.
+    pub fn insert_from(&mut self, source: &'static str, at: IVec2, tile: ObstacleTile) {
+        self.replace(source, at, Some(tile));
+    }
+
+    /// Removes the part of a tile that `source` fills.
+    pub fn remove_from(&mut self, source: &'static str, at: IVec2) {
+        self.replace(source, at, None);
+    }
+
+    fn replace(&mut self, source: &'static str, at: IVec2, tile: Option<ObstacleTile>) {
+        let parts = self.parts.entry(at).or_default();
+        parts.retain(|it| it.0 != source);
+        parts.extend(tile.map(|it| (source, Arc::new(it))));
+        let joined =
+            (parts.iter().map(|it| it.1.clone())).reduce(|all, next| all.union(&next).into());
+        if self.tiles.get(&at) != joined.as_ref() {
             self.changed.push(at);
+        }
+        if let Some(joined) = joined {
+            self.tiles.insert(at, joined);
+        } else {
+            self.tiles.remove(&at);
+            self.parts.remove(&at);
         }
     }
 
     /// Every filled tile, in no particular order.
     pub fn tiles(&self) -> impl ExactSizeIterator<Item = (IVec2, &ObstacleTile)> {
-        self.tiles.iter().map(|(at, tile)| (*at, tile))
+        self.tiles.iter().map(|(at, tile)| (*at, &**tile))
     }
 
-    /// The top of the highest solid cell above or below `position`, if there is one.
+    /// Where rain lands above or below `position`, if anywhere: on the highest solid thing, or on water.
     pub fn height_at(&self, position: Vec3) -> Option<f32> {
         let (at, x, z) = locate(position);
         let height = self.tiles.get(&at)?.heights[z * SIDE + x];
@@ -161,6 +230,24 @@ mod tests {
         assert_eq!(obstacles.height_at(Vec3::new(-0.5, 9.0, 2.5)), Some(-1.0));
         assert_eq!(obstacles.height_at(Vec3::new(-1.5, 9.0, 2.5)), None);
         assert_eq!(obstacles.height_at(Vec3::new(0.5, 9.0, 2.5)), None);
+    }
+
+    #[test]
+    fn sources_share_a_tile_and_leave_it_apart() {
+        let (mut obstacles, at) = (Obstacles::default(), IVec2::ZERO);
+        obstacles.insert_from("floor", at, ObstacleTile::new(-1, vec![[u16::MAX; SIDE]]));
+        let beam =
+            ObstacleTile::new(3, vec![[1; SIDE]]).with_heights(|it| (it.x == 0).then_some(3.25));
+        obstacles.insert_from("beam", at, beam);
+
+        let solid = [-0.5, 1.5, 3.5].map(|y| obstacles.is_solid(Vec3::new(0.5, y, 0.5)));
+        assert_eq!(solid, [true, false, true]);
+        assert_eq!(
+            [Vec3::ZERO, Vec3::X].map(|it| obstacles.height_at(it)),
+            [Some(3.25), Some(0.0)]
+        );
+        obstacles.remove_from("beam", at);
+        assert_eq!(obstacles.height_at(Vec3::ZERO), Some(0.0));
     }
 
     #[test]

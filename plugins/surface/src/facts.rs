@@ -10,8 +10,8 @@ use playfield_core::prelude::*;
 
 use crate::{BufferWrites, SurfaceHooks};
 
-pub(crate) const BUFFER: Handle<ShaderBuffer> =
-    uuid_handle!("5d0a2c1e-83b7-4b62-9a5f-6e1f0c7d44a3");
+/// Holds `playfield_surface::facts`, for a pass of your own to bind at 100.
+pub const FACTS: Handle<ShaderBuffer> = uuid_handle!("5d0a2c1e-83b7-4b62-9a5f-6e1f0c7d44a3");
 
 /// Entries in the hash table of obstacle tiles, each of four words: X, Z, the word at which the
 /// tile starts (0 if the entry is free), and the Y of its lowest layer.
@@ -24,7 +24,7 @@ pub(crate) fn plugin(app: &mut App) {
     let buffer = ShaderBuffer::with_size(size, RenderAssetUsages::RENDER_WORLD);
     let mut buffers = app.world_mut().resource_mut::<Assets<ShaderBuffer>>();
     buffers
-        .insert(&BUFFER, buffer)
+        .insert(&FACTS, buffer)
         .expect("an asset can always be put under a UUID");
     let obstacles = write_obstacles.run_if(resource_changed::<Obstacles>);
     app.add_systems(Last, (write_header, obstacles));
@@ -39,7 +39,8 @@ struct Header {
     snow: f32,
     time: f32,
     previous_time: f32,
-    padding: [f32; 2],
+    rain: f32,
+    puddles: f32,
     parameters: [[f32; 16]; SurfaceHooks::MAX],
 }
 
@@ -54,6 +55,8 @@ fn write_header(
         wetness: ambience.wetness,
         wind: ambience.wind.to_array(),
         snow: ambience.snow,
+        rain: ambience.rain,
+        puddles: ambience.puddles,
         time: time.elapsed_secs_wrapped(),
         previous_time: time.elapsed_secs_wrapped() - time.delta_secs(),
         ..Zeroable::zeroed()
@@ -61,7 +64,7 @@ fn write_header(
     for (slot, hook) in header.parameters.iter_mut().zip(hooks.iter()) {
         *slot = hook.parameters.to_cols_array();
     }
-    writes.write(&BUFFER, 0, bytemuck::bytes_of(&header).to_vec());
+    writes.write(&FACTS, 0, bytemuck::bytes_of(&header).to_vec());
 }
 
 fn write_obstacles(obstacles: Res<Obstacles>, mut writes: ResMut<BufferWrites>) {
@@ -86,5 +89,5 @@ fn write_obstacles(obstacles: Res<Obstacles>, mut writes: ResMut<BufferWrites>) 
         words[slot * 4..][..4].copy_from_slice(&entry);
     }
     let offset = size_of::<Header>() as u64;
-    writes.write(&BUFFER, offset, bytemuck::cast_slice(&words).to_vec());
+    writes.write(&FACTS, offset, bytemuck::cast_slice(&words).to_vec());
 }

@@ -29,6 +29,9 @@ pub enum HookStage {
     /// `fn light(surface: PbrInput, parameters: mat4x4<f32>) -> vec3<f32>` adds diffuse light. At 1
     /// the surface shows its full colour, whatever the camera's exposure.
     Light,
+    /// `fn finish(surface: PbrInput, colour: vec4<f32>, parameters: mat4x4<f32>) -> vec4<f32>`
+    /// changes the lit colour. It does not run for what is drawn deferred.
+    Finish,
 }
 
 impl HookStage {
@@ -48,6 +51,12 @@ impl HookStage {
             Self::Material => [
                 "fn dress(start: PbrInput) -> PbrInput { var out = start;".into(),
                 format!("out = {hook}::material(out, {parameters});"),
+                "return out; }".into(),
+            ],
+            Self::Finish => [
+                "fn finish(surface: PbrInput, start: vec4<f32>) -> vec4<f32> { var out = start;"
+                    .into(),
+                format!("out = {hook}::finish(surface, out, {parameters});"),
                 "return out; }".into(),
             ],
             Self::Light => [
@@ -72,6 +81,9 @@ pub struct SurfaceHook {
     pub enabled: bool,
     /// Sixteen numbers handed to each of its functions. Changing them costs nothing.
     pub parameters: Mat4,
+    /// Whether it shades what `playfield_surface::liquid` marks. While no hook does, liquids shade
+    /// themselves. Default off.
+    pub shades_liquids: bool,
 }
 
 impl SurfaceHook {
@@ -88,6 +100,7 @@ impl SurfaceHook {
             order: 0,
             enabled: true,
             parameters: Mat4::ZERO,
+            shades_liquids: false,
         }
     }
 
@@ -134,8 +147,12 @@ impl SurfaceHooks {
             "#define_import_path playfield_surface::hooks".to_owned(),
             "#import bevy_pbr::pbr_types::PbrInput".to_owned(),
             "#import playfield_surface::facts::facts".to_owned(),
+            format!(
+                "const SHADES_LIQUIDS: bool = {};",
+                enabled.iter().any(|it| it.1.shades_liquids)
+            ),
         ];
-        for stage in [Vertex, Discard, Material, Light] {
+        for stage in [Vertex, Discard, Material, Light, Finish] {
             let [opening, _, end] = stage.wgsl("", "");
             lines.push(opening);
             for (slot, hook) in enabled.iter().filter(|(_, it)| it.stages.contains(&stage)) {

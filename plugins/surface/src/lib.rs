@@ -27,22 +27,27 @@ mod adopt;
 mod facts;
 mod hooks;
 mod material;
+mod mesh_obstacles;
+mod rasterise;
 mod writes;
 
 use bevy::{asset::embedded_asset, prelude::*, render::RenderApp, shader::load_shader_library};
 use playfield_core::prelude::*;
 
 pub use adopt::NoSurfaceHooks;
+pub use facts::FACTS;
 pub use hooks::{HookStage, SurfaceAppExt, SurfaceHook, SurfaceHooks};
 pub use material::{
     HasSurface, Surface, SurfaceMaterial, SurfaceMaterialPlugin, build_vertices_in_shader,
 };
+pub use mesh_obstacles::{MeshObstaclesPlugin, NotAnObstacle};
 pub use writes::BufferWrites;
 
 /// The names that most users of this crate need.
 pub mod prelude {
     pub use crate::{
-        HookStage, NoSurfaceHooks, SurfaceAppExt, SurfaceHook, SurfaceHooks, SurfacePlugin,
+        HookStage, MeshObstaclesPlugin, NoSurfaceHooks, NotAnObstacle, SurfaceAppExt, SurfaceHook,
+        SurfaceHooks, SurfacePlugin,
     };
 }
 
@@ -60,6 +65,7 @@ impl Plugin for SurfacePlugin {
             return;
         }
         load_shader_library!(app, "shaders/facts.wgsl");
+        load_shader_library!(app, "shaders/liquid.wgsl");
         load_shader_library!(app, "shaders/shading.wgsl");
         embedded_asset!(app, "shaders/standard.wgsl");
         embedded_asset!(app, "shaders/standard_prepass.wgsl");

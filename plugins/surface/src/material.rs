@@ -34,7 +34,7 @@ pub struct Surface {
 impl Default for Surface {
     fn default() -> Self {
         Self {
-            facts: facts::BUFFER,
+            facts: facts::FACTS,
             discards: false,
         }
     }

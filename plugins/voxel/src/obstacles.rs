@@ -8,6 +8,7 @@ use crate::{
     BlockChanged, Blocks, Column, ColumnLoaded, ColumnPos, ColumnSet, VoxelSystems, VoxelWorld,
 };
 
+const SOURCE: &str = "voxels";
 const TILES_PER_FRAME: usize = 32;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -29,7 +30,7 @@ fn fill(
         .filter(|&column| world.column(column).is_some())
         .collect();
     for gone in filled.difference(&wanted) {
-        obstacles.remove(IVec2::new(gone.x, gone.z));
+        obstacles.remove_from(SOURCE, IVec2::new(gone.x, gone.z));
     }
     let changed = changes.read().map(|it| ColumnPos::of(it.position));
     stale.extend(changed.chain(loads.read().map(|it| it.0)));
@@ -39,7 +40,11 @@ fn fill(
 
     for at in stale.extract_if(|_| true).take(TILES_PER_FRAME) {
         if let Some(column) = world.column(at) {
-            obstacles.insert(IVec2::new(at.x, at.z), tile_of(world.blocks(), column));
+            obstacles.insert_from(
+                SOURCE,
+                IVec2::new(at.x, at.z),
+                tile_of(world.blocks(), column),
+            );
         }
     }
 }
@@ -49,5 +54,13 @@ fn tile_of(blocks: &Blocks, column: &Column) -> ObstacleTile {
     let layers = sections.iter().flat_map(|section| {
         dispatch!(Level::new(), simd => section.mask(simd, |it| blocks.traits(it).collides))
     });
-    ObstacleTile::new(0, layers.collect())
+    let tile = ObstacleTile::new(0, layers.collect());
+    let solid = *tile.heights();
+    // Rain lands on water, though nothing collides with it.
+    tile.with_heights(|spot| {
+        let ground = solid[(spot.y * ObstacleTile::SIDE + spot.x) as usize].max(0.0) as i32;
+        let is_liquid = |&y: &i32| blocks[column.get(IVec3::new(spot.x, y, spot.y))].ripples > 0.0;
+        let depth = (ground..).take_while(is_liquid).count() as i32;
+        (depth > 0).then_some((ground + depth) as f32)
+    })
 }

@@ -23,6 +23,7 @@ impl Plugin for SandboxClientPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin(VoxelPlugin::without_terrain(Blocks::default()))
             .require_plugin(VoxelClientPlugin)
+            .require_plugin(WeatherClientPlugin)
             .init_resource::<Hotbar>()
             .add_plugins((protocol::plugin, body::plugin, commands::plugin));
     }

@@ -2,6 +2,7 @@
 
 mod arrival;
 mod options;
+mod weather;
 
 use bevy::prelude::*;
 use playfield::prelude::*;
@@ -21,10 +22,9 @@ impl Plugin for SandboxServerPlugin {
     fn build(&self, app: &mut App) {
         let spec = CommandSpec::new("teleport X Y Z [NAME]", "Moves a player, or yourself");
         app.require_plugin(VoxelServerPlugin)
-            .add_plugins((protocol::plugin, arrival::plugin))
+            .add_plugins((protocol::plugin, arrival::plugin, weather::plugin))
             // Until they have a place, nobody sees anybody.
             .register_required_components_with::<Connection, Bubble>(|| Bubble::new(0.0))
-            .share_settings::<Ambience>()
             .add_command(spec, teleport)
             .add_systems(
                 FixedUpdate,

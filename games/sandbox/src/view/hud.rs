@@ -15,7 +15,7 @@ const HELP: &str = "Click to play\n\nWASD move    Space jump    F fly    Shift s
 pub(super) fn plugin(app: &mut App) {
     let hotbar = show_hotbar.run_if(resource_changed::<Hotbar>);
     app.add_systems(Startup, spawn)
-        .add_systems(Update, (hotbar, show_notice, tint_under_water));
+        .add_systems(Update, (hotbar, show_notice, tint_inside_blocks));
 }
 
 #[derive(Component)]
@@ -171,14 +171,15 @@ fn show_notice(
     }
 }
 
-fn tint_under_water(
+/// The weather draws the view from within a liquid.
+fn tint_inside_blocks(
     eyes: Single<&Transform, With<Eyes>>,
     world: Res<VoxelWorld>,
     mut screen: Single<&mut BackgroundColor, With<Screen>>,
 ) {
     let around = world
         .block(eyes.translation.floor().as_ivec3())
-        .filter(|&it| it != BlockId::AIR);
+        .filter(|&it| it != BlockId::AIR && world.blocks()[it].ripples == 0.0);
     let tint = around.map_or(Srgba::NONE, |block| world.blocks()[block].colour);
     screen.set_if_neq(BackgroundColor(tint.into()));
 }

@@ -13,6 +13,8 @@ struct Facts {
     // Seconds, wrapping each hour.
     time: f32,
     previous_time: f32,
+    rain: f32,
+    puddles: f32,
     parameters: array<mat4x4<f32>, 32>,
     obstacles: array<u32>,
 }
@@ -39,7 +41,7 @@ fn spot_in_tile(cell: vec2<i32>) -> u32 {
     return u32((cell.y & 15) * 16 + (cell.x & 15));
 }
 
-// The top of the highest solid cell above or below `position`.
+// Where rain lands above or below `position`.
 fn obstacle_height(position: vec3<f32>) -> f32 {
     let cell = vec2<i32>(floor(position.xz));
     let tile = find_tile(cell);

@@ -46,7 +46,7 @@ fn shade(fragment: VertexOutput, bare: PbrInput) -> FragmentOutput {
     if (flags & pbr_types::STANDARD_MATERIAL_FLAGS_UNLIT_BIT) == 0u {
         colour = pbr_functions::apply_pbr_lighting(surface);
     }
-    colour = pbr_functions::main_pass_post_lighting_processing(surface, colour);
+    colour = pbr_functions::main_pass_post_lighting_processing(surface, hooks::finish(surface, colour));
 #ifdef OIT_ENABLED
     let mode = flags & pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_RESERVED_BITS;
     if mode != pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_OPAQUE {

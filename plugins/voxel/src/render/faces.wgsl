@@ -17,6 +17,8 @@ struct Looks {
     lamp_light: vec3<f32>,
     cave_light: f32,
     occlusion: f32,
+    liquid_clarity: f32,
+    liquid_shade: f32,
     blocks: array<BlockLook>,
 }
 

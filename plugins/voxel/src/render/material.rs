@@ -39,6 +39,12 @@ pub struct LookSettings {
     /// How dark corners are.
     #[reflect(@Limits(0.0, 1.0))]
     pub occlusion: f32,
+    /// Under the weather, the depth at which things fade into a liquid.
+    #[reflect(@Limits(0.01, 100.0), @Unit("m"))]
+    pub liquid_clarity: f32,
+    /// How much of its block's colour a liquid has there.
+    #[reflect(@Limits(0.0, 1.0))]
+    pub liquid_shade: f32,
 }
 
 impl Default for LookSettings {
@@ -47,6 +53,8 @@ impl Default for LookSettings {
             lamp_light: Vec3::new(2.0, 1.35, 0.7),
             cave_light: 0.03,
             occlusion: 0.7,
+            liquid_clarity: 6.0,
+            liquid_shade: 0.35,
         }
     }
 }
@@ -191,8 +199,8 @@ fn write_settings(
         blue,
         settings.cave_light,
         settings.occlusion,
-        0.0,
-        0.0,
+        settings.liquid_clarity,
+        settings.liquid_shade,
         0.0,
     ];
     writes.write(&palette.looks, 0, bytemuck::bytes_of(&words).to_vec());

@@ -7,7 +7,7 @@
     pbr_fragment::pbr_input_from_standard_material,
     view_transformations::{depth_ndc_to_view_z, position_world_to_clip},
 }
-#import playfield_surface::{facts::facts, hooks, shading}
+#import playfield_surface::{facts::facts, hooks, liquid, shading}
 #import playfield_voxel::{faces, faces::looks, quads}
 
 #ifdef PREPASS_PIPELINE
@@ -142,7 +142,7 @@ fn fragment(corner: Corner, @builtin(front_facing) front: bool) -> FragmentOutpu
     if look.variation > 0.0 {
         colour = vec4(colour.rgb * faces::drift(corner.world_position, look.variation), colour.a);
     }
-    if look.ripples > 0.0 && front {
+    if look.ripples > 0.0 && front && !hooks::SHADES_LIQUIDS {
         colour.a = depth_alpha(corner, colour.a);
         if quad.normal.y > 0.0 {
             let pixel = pixel_size(corner.world_position) / max(surface.V.y, 0.02);
@@ -161,6 +161,14 @@ fn fragment(corner: Corner, @builtin(front_facing) front: bool) -> FragmentOutpu
     surface.material.emissive = vec4(colour.rgb * colour.rgb * look.glow * 4.0, 0.0);
     surface.diffuse_occlusion *= sky * open;
     surface.specular_occlusion *= sky * open;
+
+#ifdef TERRAIN_BLENDED
+    if look.ripples > 0.0 && hooks::SHADES_LIQUIDS {
+        surface.N = surface.world_normal;
+        surface.material.base_color = vec4(look.colour.rgb * looks.liquid_shade, 1.0);
+        surface = liquid::as_liquid(surface, looks.liquid_clarity, 0.0, look.ripples * sky);
+    }
+#endif
 
     // A lamp that lights up a night is hardly seen at noon.
     let daylight = sky * smoothstep(-0.05, 0.25, facts.to_sun.y);

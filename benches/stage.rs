@@ -1,0 +1,114 @@
+//! An app that draws at 1080p with no window, for the cases that time whole frames.
+
+use std::time::{Duration, Instant};
+
+use bevy::{
+    camera::RenderTarget,
+    diagnostic::DiagnosticsStore,
+    log::LogPlugin,
+    prelude::*,
+    render::{
+        diagnostic::RenderDiagnosticsPlugin,
+        render_resource::{PollType, TextureFormat},
+        renderer::RenderDevice,
+        view::screenshot::{Screenshot, ScreenshotCaptured},
+    },
+    time::TimeUpdateStrategy,
+};
+use playfield::prelude::*;
+
+const SIZE: UVec2 = UVec2::new(1920, 1080);
+
+pub struct Stage {
+    pub app: App,
+    target: Handle<Image>,
+}
+
+impl Stage {
+    pub fn new(camera: impl Bundle, setup: impl FnOnce(&mut App)) -> Self {
+        let mut app = App::new();
+        app.add_plugins((
+            ClientPlugins.windowless().disable::<LogPlugin>(),
+            RenderDiagnosticsPlugin,
+        ))
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+        .insert_resource(ClearColor(Color::BLACK));
+        setup(&mut app);
+        let target = Image::new_target_texture(SIZE.x, SIZE.y, TextureFormat::Rgba8UnormSrgb, None);
+        let target = app.world_mut().add_asset(target);
+        app.world_mut().spawn((
+            Camera3d::default(),
+            RenderTarget::from(target.clone()),
+            camera,
+        ));
+        app.finish();
+        app.cleanup();
+        Self { app, target }
+    }
+
+    fn wait(&self) {
+        let device = self.app.world().resource::<RenderDevice>();
+        device.poll(PollType::wait_indefinitely()).unwrap();
+    }
+
+    /// The CPU's share of a frame, timed with the GPU idle.
+    pub fn cpu_ms(&mut self, frames: u32) -> f64 {
+        let busy = (0..frames).map(|_| {
+            self.wait();
+            let start = Instant::now();
+            self.app.update();
+            start.elapsed()
+        });
+        busy.sum::<Duration>().as_secs_f64() * 1e3 / f64::from(frames)
+    }
+
+    /// The GPU's share: a frame's work is submitted at its end, and this is the wait for it.
+    pub fn gpu_ms(&mut self, frames: u32) -> f64 {
+        self.wait();
+        let busy = (0..frames).map(|_| {
+            self.app.update();
+            let start = Instant::now();
+            self.wait();
+            start.elapsed()
+        });
+        busy.sum::<Duration>().as_secs_f64() * 1e3 / f64::from(frames)
+    }
+
+    /// A frame by the wall clock, with the CPU and the GPU both at work.
+    pub fn frame_ms(&mut self, frames: u32) -> f64 {
+        self.wait();
+        let start = Instant::now();
+        (0..frames).for_each(|_| self.app.update());
+        self.wait();
+        start.elapsed().as_secs_f64() * 1e3 / f64::from(frames)
+    }
+
+    /// The GPU's recent mean for the pass `name`, if it ran.
+    pub fn span_ms(&self, name: &str) -> Option<f64> {
+        let mut all = self.app.world().resource::<DiagnosticsStore>().iter();
+        all.find(|it| it.path().as_str().ends_with(&format!("{name}/elapsed_gpu")))?
+            .average()
+    }
+
+    /// Writes `target/NAME.png`, and returns its mean of blue light.
+    pub fn save_picture(&mut self, name: &str) -> f64 {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        (self
+            .app
+            .world_mut()
+            .spawn(Screenshot::image(self.target.clone())))
+        .observe(move |it: On<ScreenshotCaptured>| sender.send(it.image.clone()).unwrap());
+        let picture = loop {
+            self.app.update();
+            if let Ok(picture) = receiver.try_recv() {
+                break picture.try_into_dynamic().unwrap().into_rgb8();
+            }
+        };
+        std::fs::create_dir_all("target").unwrap();
+        picture.save(format!("target/{name}.png")).unwrap();
+        let blue = picture
+            .pixels()
+            .map(|it| f64::from(Srgba::gamma_function(f32::from(it.0[2]) / 255.0)));
+        blue.sum::<f64>() / f64::from(SIZE.element_product())
+    }
+}

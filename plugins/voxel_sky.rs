@@ -1,0 +1,62 @@
+//! What the sky needs to know of a voxel world.
+
+use bevy::prelude::*;
+
+use crate::{
+    core::AnchorPosition,
+    prelude::*,
+    voxel::net::GrantedView,
+    weather::{Submerged, WorldEdge},
+};
+
+pub(crate) fn plugin(app: &mut App) {
+    let is_wanted = resource_exists::<VoxelWorld>.and_then(resource_exists::<WorldEdge>);
+    app.add_systems(
+        Update,
+        (find_edge, submerge.run_if(resource_exists::<LookSettings>)).run_if(is_wanted),
+    );
+}
+
+fn find_edge(
+    cameras: Query<Option<&VoxelAnchor>, With<SkyCamera>>,
+    (world, granted, streaming): (
+        Res<VoxelWorld>,
+        Option<Res<GrantedView>>,
+        Option<Res<StreamingSettings>>,
+    ),
+    mut edge: ResMut<WorldEdge>,
+) {
+    let columns = (granted.map(|it| it.0))
+        .or_else(|| cameras.iter().filter_map(|it| it?.radius).min())
+        .or_else(|| Some(streaming?.view_distance));
+    let columns = columns.filter(|_| world.columns().len() > 0);
+    edge.set_if_neq(WorldEdge(columns.map(|it| it.clamp(1, 64) as f32 * 16.0)));
+}
+
+fn submerge(
+    cameras: Query<(Entity, AnchorPosition, Has<Submerged>), With<SkyCamera>>,
+    (world, look): (Res<VoxelWorld>, Res<LookSettings>),
+    mut commands: Commands,
+) {
+    for (camera, position, was_submerged) in &cameras {
+        let cell = position.get().floor().as_ivec3();
+        match world
+            .block(cell)
+            .filter(|&it| world.blocks()[it].ripples > 0.0)
+        {
+            Some(liquid) => {
+                let depth =
+                    (1..).take_while(|&up| world.block(cell + IVec3::Y * up) == Some(liquid));
+                let colour = LinearRgba::from(world.blocks()[liquid].colour) * look.liquid_shade;
+                let level = (cell.y + depth.count() as i32 + 1) as f32;
+                commands.entity(camera).try_insert(Submerged {
+                    level,
+                    colour: colour.into(),
+                    clarity: look.liquid_clarity,
+                });
+            }
+            None if was_submerged => _ = commands.entity(camera).try_remove::<Submerged>(),
+            None => {}
+        }
+    }
+}
