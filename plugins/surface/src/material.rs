@@ -3,7 +3,10 @@ use std::{hash::Hash, marker::PhantomData};
 use bevy::{
     asset::AssetEventSystems,
     mesh::MeshVertexBufferLayoutRef,
-    pbr::{ExtendedMaterial, MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline},
+    pbr::{
+        ExtendedMaterial, MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline,
+        MeshPipelineKey,
+    },
     prelude::*,
     render::{
         render_resource::{
@@ -89,6 +92,20 @@ impl MaterialExtension for Surface {
                 shader_defs: descriptor.vertex.shader_defs.clone(),
                 ..default()
             });
+        }
+        let blend = key.mesh_key & MeshPipelineKey::BLEND_RESERVED_BITS;
+        let is_blended = [
+            MeshPipelineKey::BLEND_ALPHA,
+            MeshPipelineKey::BLEND_PREMULTIPLIED_ALPHA,
+            MeshPipelineKey::BLEND_MULTIPLY,
+        ]
+        .contains(&blend)
+            && !descriptor
+                .vertex
+                .shader_defs
+                .contains(&"PREPASS_PIPELINE".into());
+        if let Some(fragment) = descriptor.fragment.as_mut().filter(|_| is_blended) {
+            fragment.shader_defs.push("SURFACE_BLENDED".into());
         }
         Ok(())
     }

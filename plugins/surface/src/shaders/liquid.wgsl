@@ -1,7 +1,7 @@
-// How a material tells the hooks that a surface is a liquid. Its base colour is that of the deep.
+// How a material tells the hooks that a blended surface is a liquid. Its base colour is that of the deep.
 #define_import_path playfield_surface::liquid
 
-#import bevy_pbr::{pbr_types, pbr_types::PbrInput}
+#import bevy_pbr::pbr_types::PbrInput
 
 // A flag that Bevy does not use.
 const LIQUID_BIT: u32 = 1u << 28u;
@@ -28,11 +28,4 @@ fn foam(surface: PbrInput) -> f32 {
 
 fn windiness(surface: PbrInput) -> f32 {
     return surface.material.clearcoat_perceptual_roughness;
-}
-
-// Whether it is drawn after the opaque surfaces, as every liquid is.
-fn is_blended(surface: PbrInput) -> bool {
-    let mode = surface.material.flags & pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_RESERVED_BITS;
-    return mode >= pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_BLEND
-        && mode <= pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_MULTIPLY;
 }

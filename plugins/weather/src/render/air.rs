@@ -1,9 +1,12 @@
 //! Fog and haze as numbers, and the surface hooks that the weather brings.
 
-use bevy::{prelude::*, render::render_resource::ShaderType};
+use bevy::{
+    prelude::*,
+    render::{render_resource::ShaderType, renderer::RenderAdapterInfo},
+};
 use playfield_surface::prelude::*;
 
-use super::{Shown, WorldEdge, scene::SkyView};
+use super::{Shown, WorldEdge, cameras::supports_atmosphere, scene::SkyView};
 use crate::{Outlook, Water};
 
 const AIR_HOOK: &str = "weather_air";
@@ -66,7 +69,7 @@ impl Fog {
 fn tune_hooks(
     mut hooks: ResMut<SurfaceHooks>,
     mut needs_backdrop: ResMut<NeedsBackdrop>,
-    (shown, edge): (Res<Shown>, Res<WorldEdge>),
+    (shown, edge, adapter): (Res<Shown>, Res<WorldEdge>, Res<RenderAdapterInfo>),
     views: Query<&SkyView>,
     waters: Query<(), With<Water>>,
 ) {
@@ -79,7 +82,8 @@ fn tune_hooks(
     if let Some(hook) = hooks.get_mut(AIR_HOOK) {
         let fog = Fog::new(&shown.outlook, *edge);
         let indoors = views.iter().map(|it| it.scene.indoors).reduce(f32::min);
-        hook.enabled = needs_backdrop.0;
+        // The driver that has no atmosphere also takes many minutes to compile water.
+        hook.enabled = needs_backdrop.0 && supports_atmosphere(&adapter);
         hook.parameters.x_axis = Vec4::new(fog.density, fog.haze, fog.ground_level, fog.edge);
         hook.parameters.y_axis = fog.drift.extend(indoors.unwrap_or(0.0)).extend(0.0);
     }

@@ -1,8 +1,8 @@
 // Water, and the fog on blended surfaces, which are drawn after the pass that fogs all others.
 
 #import bevy_pbr::{mesh_view_bindings::view, pbr_types, pbr_types::PbrInput}
-#import playfield_surface::liquid::{is_blended, is_liquid}
-#ifndef PREPASS_PIPELINE
+#import playfield_surface::liquid::is_liquid
+#ifdef SURFACE_BLENDED
 #import playfield_weather::{
     fog::{Fog, clearness, on_horizon, within_edge},
     water::{as_water, has_backdrop, seen_in_water, sky_towards},
@@ -10,7 +10,7 @@
 #endif
 
 fn material(surface: PbrInput, parameters: mat4x4<f32>) -> PbrInput {
-#ifndef PREPASS_PIPELINE
+#ifdef SURFACE_BLENDED
     if is_liquid(surface) {
         return as_water(surface);
     }
@@ -19,12 +19,9 @@ fn material(surface: PbrInput, parameters: mat4x4<f32>) -> PbrInput {
 }
 
 fn finish(surface: PbrInput, colour: vec4<f32>, parameters: mat4x4<f32>) -> vec4<f32> {
-#ifdef PREPASS_PIPELINE
+#ifndef SURFACE_BLENDED
     return colour;
 #else
-    if !is_blended(surface) {
-        return colour;
-    }
     let fog = Fog(parameters[0].x, parameters[0].y, parameters[0].z, parameters[0].w, parameters[1].xy);
     let offset = surface.world_position.xyz - view.world_position;
     var clear = 1.0;

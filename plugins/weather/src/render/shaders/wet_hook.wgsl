@@ -1,11 +1,11 @@
 #import bevy_pbr::pbr_types::PbrInput
-#import playfield_surface::liquid::is_blended
 #import playfield_weather::wet::weathered
 
 fn material(surface: PbrInput, parameters: mat4x4<f32>) -> PbrInput {
+#ifdef SURFACE_BLENDED
     // Smoke, glass and water hold neither puddles nor snow.
-    if is_blended(surface) {
-        return surface;
-    }
+    return surface;
+#else
     return weathered(surface);
+#endif
 }
