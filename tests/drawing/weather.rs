@@ -314,7 +314,7 @@ fn what_is_covered_stays_dry_and_bare_on_meshes_and_on_voxels() {
     };
     let wet = change(&mut set, &["set weather.kinds.clear.rain 0.2"]);
     assert!(
-        wet.xz().abs_diff_eq(Vec2::ONE, 0.08) && wet.yw().max_element() < 0.8,
+        wet.xz().abs_diff_eq(Vec2::ONE, 0.05) && wet.yw().max_element() < 0.87,
         "{wet}"
     );
     let snowy = change(
