@@ -34,7 +34,7 @@ fn a_host_with_the_protocol_gets_the_commands_but_none_that_touch_files() {
             .as_array()
             .unwrap()
             .len(),
-        5
+        7
     );
     let listed = call(app, "playfield.commands", Value::Null)
         .unwrap()
