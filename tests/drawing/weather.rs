@@ -16,6 +16,7 @@ use bevy::{
     render::{
         RenderApp,
         diagnostic::RenderDiagnosticsPlugin,
+        pipelined_rendering::PipelinedRenderingPlugin,
         render_resource::{AsBindGroup, PipelineCache, TextureFormat},
         storage::ShaderBuffer,
         view::screenshot::{Screenshot, ScreenshotCaptured},
@@ -461,6 +462,30 @@ fn cameras_over_the_picture_keep_it_and_all_is_given_back() {
     let world = set.app.world();
     let [key, fill] = [key, fill].map(|it| world.get::<DirectionalLight>(it).unwrap().illuminance);
     assert!(key == 9000.0 && fill > 100_000.0, "{key} and {fill}");
+}
+
+#[test]
+fn the_sky_is_drawn_when_rendering_has_a_thread_of_its_own_as_in_a_window() {
+    let weather = WeatherPlugin::held_at(WeatherKind::Clear);
+    let (_turn, mut app) = (crate::turn_at_the_gpu(), App::new());
+    app.add_plugins((
+        ClientPlugins
+            .windowless()
+            .enable::<PipelinedRenderingPlugin>(),
+        RenderDiagnosticsPlugin,
+        weather,
+    ));
+    let target = RenderTarget::from(app.world_mut().add_asset::<Image>(canvas(SIDE, SIDE)));
+    app.world_mut().spawn((Camera3d::default(), target));
+    app.finish();
+    app.cleanup();
+    assert!(app.get_sub_app(RenderApp).is_none());
+    let is_drawn = (0..1000).any(|_| {
+        app.update();
+        let mut passes = app.world().resource::<DiagnosticsStore>().iter();
+        passes.any(|it| it.path().as_str().contains("weather_backdrop"))
+    });
+    assert!(is_drawn);
 }
 
 #[test]

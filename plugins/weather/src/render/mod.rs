@@ -58,7 +58,7 @@ impl Plugin for SkyPlugin {
             );
     }
 
-    fn cleanup(&self, app: &mut App) {
+    fn finish(&self, app: &mut App) {
         if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
             passes::follow_bevys_sky(render_app);
         }
