@@ -49,6 +49,8 @@ pub use playfield_controls as controls;
 pub use playfield_core as core;
 #[cfg(feature = "lab")]
 pub use playfield_lab as lab;
+#[cfg(feature = "matchmaking")]
+pub use playfield_matchmaking as matchmaking;
 #[cfg(feature = "net")]
 pub use playfield_net as net;
 #[cfg(feature = "particles")]
@@ -78,7 +80,7 @@ pub use crate::{
     console::ConsolePlugin,
     local_server::LocalServer,
     net::data_folder,
-    server::{ServerPlugins, TICK_RATE, offer_control},
+    server::{RoomPlugins, ServerPlugins, TICK_RATE, offer_control},
 };
 
 /// The names that most users need, from every enabled plugin.
@@ -90,6 +92,8 @@ pub mod prelude {
     pub use crate::core::prelude::*;
     #[cfg(feature = "lab")]
     pub use crate::lab::prelude::*;
+    #[cfg(feature = "matchmaking")]
+    pub use crate::matchmaking::prelude::*;
     #[cfg(feature = "net")]
     pub use crate::net::prelude::*;
     #[cfg(feature = "particles")]

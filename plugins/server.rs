@@ -45,6 +45,17 @@ impl PluginGroup for ServerPlugins {
     }
 }
 
+/// The commands `status`, `load` and `stop`, for an app that has the rest from a room host.
+pub struct RoomPlugins;
+
+impl PluginGroup for RoomPlugins {
+    fn build(self) -> PluginGroupBuilder {
+        PluginGroupBuilder::start::<Self>()
+            .add(commands_plugin)
+            .add(crate::load::plugin)
+    }
+}
+
 /// Runs at most one frame a tick.
 pub(crate) fn paced_runner() -> ScheduleRunnerPlugin {
     ScheduleRunnerPlugin::run_loop(Duration::from_secs_f64(TICK_RATE.recip()))

@@ -10,7 +10,7 @@ use std::{
 use bevy::prelude::*;
 use playfield::{net::KeyFolder, prelude::*};
 use playfield_benches::report::{Against, Report};
-use playfield_sandbox::{BotOptions, SandboxServerPlugin, SandboxSettings, WorldOptions};
+use playfield_sandbox::{BotOptions, Destination, SandboxServerPlugin, SandboxSettings, WorldOptions};
 
 /// With this variable set to a folder, the benchmark's program is the server.
 pub const SERVE: &str = "PLAYFIELD_BENCH_WORLD";
@@ -45,7 +45,7 @@ pub fn run(report: &Report) {
         .unwrap();
     let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
     let options = BotOptions {
-        address: lines.next().unwrap().unwrap(),
+        destination: Destination::Server(lines.next().unwrap().unwrap()),
         password: None,
         keys: KeyFolder(folder.path().join("keys")),
         count: COUNT,

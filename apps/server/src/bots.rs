@@ -1,15 +1,19 @@
 use std::{error::Error, time::Duration};
 
 use bevy::prelude::*;
-use clap::Args;
+use clap::{ArgGroup, Args};
 use playfield::net::KeyFolder;
-use playfield_sandbox::BotOptions;
+use playfield_sandbox::{BotOptions, Destination};
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("destination").required(true))]
 pub struct Flags {
     /// The server, as HOST or HOST:PORT
-    #[arg(long, value_name = "ADDR")]
-    connect: String,
+    #[arg(long, value_name = "ADDR", group = "destination")]
+    connect: Option<String>,
+    /// A lobby, at which each bot asks for a quick join
+    #[arg(long, value_name = "URL", group = "destination")]
+    lobby: Option<String>,
     /// How many bots
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=1024))]
     count: u16,
@@ -37,8 +41,9 @@ pub fn run(
     password: Option<String>,
     keys: KeyFolder,
 ) -> Result<AppExit, Box<dyn Error>> {
+    let server = Destination::Server(flags.connect.unwrap_or_default());
     let options = BotOptions {
-        address: flags.connect,
+        destination: flags.lobby.map_or(server, Destination::Lobby),
         password,
         keys,
         count: flags.count.into(),

@@ -1,6 +1,7 @@
 //! Players who wander and dig, for putting load on a server.
 
 use std::{
+    collections::{HashMap, HashSet},
     f32::consts::TAU,
     thread,
     time::{Duration, Instant},
@@ -8,6 +9,7 @@ use std::{
 
 use bevy::prelude::*;
 use playfield::{
+    matchmaking::{LobbyClient, Pending, Refusal},
     net::{Bot, Bots, KeyFolder, NetError, PlayerKey},
     prelude::*,
     voxel::net::{BlockEdit, ViewRequest},
@@ -21,12 +23,21 @@ const RANGE: f32 = 24.0;
 const JOINING_AT_ONCE: usize = 8;
 const ANSWER_TIME: Duration = Duration::from_secs(10);
 
+/// Where bots play.
+#[derive(Debug, Clone)]
+pub enum Destination {
+    /// On the server at this address.
+    Server(String),
+    /// Wherever the lobby at this URL seats each of them.
+    Lobby(String),
+}
+
 /// What a crowd of bots should do.
 #[derive(Debug, Clone)]
 pub struct BotOptions {
-    /// The server.
-    pub address: String,
-    /// Its password.
+    /// A server or a lobby.
+    pub destination: Destination,
+    /// The server's password.
     pub password: Option<String>,
     /// Where the bots' one key is kept.
     pub keys: KeyFolder,
@@ -47,7 +58,9 @@ pub struct BotReport {
     pub connected: usize,
     /// Those of them whose connection ended or broke, even if they got back in.
     pub dropped: usize,
-    /// What the server's `load` says of its last minute.
+    /// The rooms that they were in; a plain server counts as one.
+    pub rooms: usize,
+    /// What the server's `load` says of its last minute, in the room where that is worst.
     pub server_tick_p99_ms: Option<f64>,
     /// Blocks that the server let them break.
     pub blocks_dug: usize,
@@ -59,8 +72,12 @@ pub struct BotReport {
     pub first_fault: Option<String>,
 }
 
+/// Where a bot joins and as whom, and its room.
+type Way = (String, Join, Option<Code>);
+
 struct Digger {
     bot: Bot,
+    room: Option<Code>,
     rng: Rng,
     aim: Aim,
     turn_rate: f32,
@@ -71,6 +88,29 @@ struct Digger {
 }
 
 impl BotOptions {
+    fn find_way(&self, name: String, key: &PlayerKey) -> Pending<Result<Way, Refusal>> {
+        let (options, key) = (self.clone(), key.clone());
+        Pending::start(async move {
+            match options.destination {
+                Destination::Server(address) => {
+                    let name: PlayerName = name.parse().expect("a short plain name");
+                    let join = Join {
+                        password: options.password,
+                        key: Some(key),
+                        ..name.into()
+                    };
+                    Ok((address, join, None))
+                }
+                Destination::Lobby(url) => {
+                    let lobby = LobbyClient::new(&url, &name, key, options.keys)?;
+                    let seat = lobby.quick_join(crate::MODE).await?;
+                    let (address, join) = lobby.way_to(&seat)?;
+                    Ok((address, join, Some(seat.room.code)))
+                }
+            }
+        })
+    }
+
     /// Plays in real time, on this thread.
     pub fn run(&self) -> Result<BotReport, NetError> {
         let mut game = App::new();
@@ -87,27 +127,26 @@ impl BotOptions {
         let tick = Duration::from_secs_f64(self.tick_rate.recip());
         let (mut diggers, mut report) = (Vec::<Digger>::new(), BotReport::default());
         let (mut last, mut next) = (Instant::now(), Instant::now());
-        let (mut end, mut has_asked) = (None, false);
+        let (mut asking, mut started) = (Vec::<Pending<Result<Way, Refusal>>>::new(), 0);
+        // The rooms that have yet to say how they are doing, once they have been asked.
+        let (mut end, mut unanswered) = (None, None::<usize>);
         for count in 0_usize.. {
-            let joining = diggers
-                .iter()
-                .filter(|it| it.bot.joins() == 0 && it.bot.ending().is_none())
-                .count();
-            if diggers.len() < self.count && joining < JOINING_AT_ONCE {
-                let number = diggers.len() + 1;
-                let name = format!("bot-{family}-{number}")
-                    .parse()
-                    .expect("a short plain name");
-                let join = Join {
-                    name,
-                    password: self.password.clone(),
-                    spectate: false,
-                    key: Some(key.clone()),
-                };
-                diggers.push(Digger::new(
-                    bots.connect(game.world(), &self.address, join)?,
-                    number,
-                ));
+            let mut ways = Vec::new();
+            asking.retain_mut(|it| it.poll().map(|way| ways.push(way)).is_none());
+            for way in ways {
+                match way {
+                    Ok((address, join, room)) => {
+                        let bot = bots.connect(game.world(), &address, join)?;
+                        diggers.push(Digger::new(bot, room, diggers.len() + 1));
+                    }
+                    Err(refusal) => _ = report.first_fault.get_or_insert(refusal.message),
+                }
+            }
+            let is_joining = |it: &&Digger| it.bot.joins() == 0 && it.bot.ending().is_none();
+            let joining = asking.len() + diggers.iter().filter(is_joining).count();
+            if started < self.count && joining < JOINING_AT_ONCE {
+                started += 1;
+                asking.push(self.find_way(format!("bot-{family}-{started}"), &key));
             } else if joining == 0 {
                 end.get_or_insert(last + self.duration);
             }
@@ -118,20 +157,20 @@ impl BotOptions {
             }
 
             if let Some(end) = end {
-                let asker = diggers.iter_mut().find(|it| it.bot.is_joined());
-                match asker.map(|it| (it.bot.answer(), it)) {
-                    Some((Some(answer), _)) => {
-                        report.server_tick_p99_ms = answer.ok().as_deref().and_then(read_p99);
-                        break;
-                    }
-                    Some((_, asker)) if last >= end && !has_asked => {
-                        asker.bot.command("load");
-                        has_asked = true;
-                    }
-                    _ if last >= end + ANSWER_TIME => break,
-                    _ => {}
+                for answer in diggers.iter().filter_map(|it| it.bot.answer()) {
+                    let p99s = answer.ok().as_deref().and_then(read_p99).into_iter();
+                    report.server_tick_p99_ms =
+                        p99s.chain(report.server_tick_p99_ms).reduce(f64::max);
+                    unanswered = unanswered.map(|it| it.saturating_sub(1));
                 }
-                if diggers.iter().all(|it| it.bot.ending().is_some()) {
+                if last >= end && unanswered.is_none() {
+                    let joined = diggers.iter_mut().filter(|it| it.bot.is_joined());
+                    let mut askers: HashMap<_, _> = joined.map(|it| (it.room, it)).collect();
+                    askers.values_mut().for_each(|it| it.bot.command("load"));
+                    unanswered = Some(askers.len());
+                }
+                let is_over = diggers.iter().all(|it| it.bot.ending().is_some());
+                if is_over || unanswered == Some(0) || last >= end + ANSWER_TIME {
                     break;
                 }
             }
@@ -146,10 +185,10 @@ impl BotOptions {
             .count();
         report.players_in_sight =
             connected().map(Bot::entities).sum::<usize>() as f32 / report.connected.max(1) as f32;
-        report.first_fault = diggers
-            .iter()
-            .find_map(|it| it.bot.ending())
-            .map(str::to_owned);
+        let joined = diggers.iter().filter(|it| it.bot.joins() > 0);
+        report.rooms = joined.map(|it| it.room).collect::<HashSet<_>>().len();
+        let ending = diggers.iter().find_map(|it| it.bot.ending());
+        report.first_fault = report.first_fault.or(ending.map(str::to_owned));
         Ok(report)
     }
 }
@@ -159,7 +198,7 @@ fn read_p99(load: &str) -> Option<f64> {
 }
 
 impl Digger {
-    fn new(bot: Bot, number: usize) -> Self {
+    fn new(bot: Bot, room: Option<Code>, number: usize) -> Self {
         let mut rng = Rng::new(number as u64);
         let aim = Aim {
             yaw: rng.unit() * TAU,
@@ -167,6 +206,7 @@ impl Digger {
         };
         Self {
             bot,
+            room,
             rng,
             aim,
             turn_rate: 0.0,

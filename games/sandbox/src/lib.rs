@@ -11,9 +11,14 @@ mod server;
 mod view;
 mod walker;
 
-pub use bots::{BotOptions, BotReport};
+pub use bots::{BotOptions, BotReport, Destination};
 pub use client::{Hands, HandsError, Hotbar, Intent, SandboxClientPlugin};
+#[cfg(feature = "rooms")]
+pub use server::sandbox_room;
 pub use server::{SandboxServerPlugin, SandboxSettings, WorldOptions};
 #[cfg(feature = "client")]
 pub use view::SandboxViewPlugin;
 pub use walker::{Aim, Walker};
+
+/// The sandbox's name at a lobby.
+pub const MODE: &str = "sandbox";

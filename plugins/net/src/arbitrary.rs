@@ -78,10 +78,11 @@ impl Rogue {
             password: None,
             seat: None,
             spectate: false,
+            token: None,
         };
         let applicant = Applicant {
             request,
-            key: crate::PlayerKey::from_phrase(&name).id(),
+            key: crate::PlayerKey::from_phrase(&name).public(),
             origin: Origin::Guest,
         };
         let end = apps.listener().guest_address().dial(applicant).unwrap();

@@ -17,6 +17,8 @@ pub(crate) struct JoinRequest {
     pub password: Option<String>,
     pub seat: Option<SeatToken>,
     pub spectate: bool,
+    /// The token of a [`Pass`](crate::Pass).
+    pub token: Option<String>,
 }
 
 /// What the server says about who is in the game, on the reliable channel.

@@ -47,6 +47,7 @@ mod client;
 mod finite;
 mod handshake;
 mod history;
+pub mod hosting;
 mod input;
 mod join;
 mod link;
@@ -78,7 +79,9 @@ pub use history::{Divergence, Recorder, Recording, Rollout, SimState, StateError
 pub use input::{
     Given, Inputs, LocalInput, MAX_INPUT_BYTES, MAX_INPUTS_AHEAD, NetInput, Simulation,
 };
-pub use join::{Certificate, DEFAULT_PORT, Join, KeyFolder, NetError, PlayerKey, data_folder};
+pub use join::{
+    Certificate, DEFAULT_PORT, Join, KeyFolder, NetError, Pass, PlayerKey, PublicKey, data_folder,
+};
 pub use link::{LinkConditions, MemoryAddress, MemoryListener};
 pub use message::{Channel, FromPlayer, FromServer, NetMessage};
 pub use player::{NameError, Player, PlayerId, PlayerName};

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Raised with every change to what this crate itself puts on the wire.
-const WIRE_VERSION: u64 = 1;
+const WIRE_VERSION: u64 = 2;
 
 /// Declares what travels. Server and client must declare the same things, in any order, before
 /// their first update.

@@ -61,7 +61,7 @@ fn remember_players(
 }
 
 fn place_newcomers(
-    newcomers: Query<(Entity, &Player), Without<Walker>>,
+    newcomers: Query<(Entity, &Player), Without<Record>>,
     save: Res<WorldSave>,
     settings: Res<SandboxSettings>,
     mut loader: VoxelLoader,

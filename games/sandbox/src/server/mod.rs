@@ -33,6 +33,19 @@ impl Plugin for SandboxServerPlugin {
     }
 }
 
+/// Makes a room's app the sandbox, in a new world that lasts as long as the room.
+#[cfg(feature = "rooms")]
+pub fn sandbox_room(app: &mut App) -> Result {
+    let room = app.world().resource::<Room>();
+    let world = WorldOptions {
+        folder: room.folder(),
+        seed: Some(room.seed() as u32),
+    };
+    let world = world.open()?;
+    app.add_plugins((playfield::RoomPlugins, world, SandboxServerPlugin));
+    Ok(())
+}
+
 fn show_aims(mut players: Query<(&Walker, &mut Aim), Changed<Walker>>) {
     for (walker, mut aim) in &mut players {
         aim.set_if_neq(walker.aim);

@@ -207,13 +207,14 @@ impl Session {
                     password: self.join.password.clone(),
                     seat: self.seat,
                     spectate: self.join.spectate,
+                    token: self.join.pass.as_ref().map(|it| it.token.clone()),
                 };
                 match &self.target {
                     _ if conditions.loss >= 1.0 => {
                         return self.retry("cannot be reached: `net.link.loss` is 1");
                     }
                     Target::Memory(server) => {
-                        let (key, origin) = (self.key.id(), server.origin);
+                        let (key, origin) = (self.key.public(), server.origin);
                         match server.dial(Applicant {
                             request,
                             key,
@@ -226,8 +227,10 @@ impl Session {
                     Target::Network(address, folder) => {
                         let (address, folder, key) =
                             (address.clone(), folder.clone(), self.key.clone());
-                        let dialing = thread::Builder::new()
-                            .spawn(move || dial(&address, &folder, &key, request));
+                        let certificate = self.join.pass.as_ref().map(|it| it.certificate.clone());
+                        let dialing = thread::Builder::new().spawn(move || {
+                            dial(&address, &folder, &key, certificate.as_deref(), request)
+                        });
                         return match dialing {
                             Ok(thread) => self.stage = Stage::Dialing(thread),
                             Err(error) => self.retry(&format!("cannot be reached: {error}")),

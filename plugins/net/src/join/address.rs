@@ -13,13 +13,17 @@ use super::NetError;
 /// The port of an address that names none.
 pub const DEFAULT_PORT: u16 = 3210;
 
+/// A server's name or IP address, and its port.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Address {
+pub struct Address {
+    /// As TLS names it.
     pub host: ServerName<'static>,
+    /// For TCP and UDP.
     pub port: u16,
 }
 
 impl Address {
+    /// Reads `HOST`, `HOST:PORT` or `[IPV6]:PORT`.
     pub fn parse(text: &str) -> Result<Self, NetError> {
         let typed = text.trim().to_lowercase();
         let bare = |host: &str| {

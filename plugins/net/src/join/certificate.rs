@@ -44,6 +44,11 @@ impl Certificate {
         &self.fingerprint
     }
 
+    /// For a TLS server of your own that shows it.
+    pub fn tls(&self) -> ServerConfig {
+        (*self.config).clone()
+    }
+
     fn from_pem(chain: (&Path, &str), key: (&Path, &str)) -> Result<Self, NetError> {
         let certificates = CertificateDer::pem_slice_iter(chain.1.as_bytes());
         let certificates = (certificates.collect::<Result<Vec<_>, _>>().ok())

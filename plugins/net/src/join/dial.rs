@@ -5,7 +5,8 @@ use std::{io, net::TcpStream, sync::Arc, time::Duration};
 use rustls::{ClientConnection, StreamOwned};
 
 use super::{
-    Address, Answer, KeyFolder, PlayerKey, SignedRequest,
+    Address, Answer, JOIN_PROTOCOL, KeyFolder, PlayerKey, SignedRequest,
+    certificate::fingerprint,
     stream::{Hurried, read_frame, shake_hands, write_frame},
     trust,
 };
@@ -34,6 +35,7 @@ pub(crate) fn dial(
     address: &Address,
     folder: &KeyFolder,
     key: &PlayerKey,
+    certificate: Option<&str>,
     request: JoinRequest,
 ) -> Result<ClientSocket, DialError> {
     let mut connected = Err(io::Error::other("the name has no address"));
@@ -45,14 +47,24 @@ pub(crate) fn dial(
     let mut stream = Hurried::new(stream)?;
 
     let mut tls = trust::client_config()
-        .and_then(|config| ClientConnection::new(Arc::new(config), address.host.clone()))
+        .and_then(|mut config| {
+            config.alpn_protocols = vec![JOIN_PROTOCOL.into()];
+            ClientConnection::new(Arc::new(config), address.host.clone())
+        })
         .map_err(io::Error::other)?;
     let secret = shake_hands(&mut tls, &mut stream)?;
     let chain = tls.peer_certificates().unwrap_or_default();
-    trust::judge(chain, address, folder).map_err(DialError::Refused)?;
+    match certificate {
+        None => trust::judge(chain, address, folder).map(drop),
+        Some(wanted) if chain.first().is_some_and(|it| fingerprint(it) == wanted) => Ok(()),
+        Some(_) => Err(format!(
+            "the server at {address} is not the one that the lobby named"
+        )),
+    }
+    .map_err(DialError::Refused)?;
 
     let mut stream = StreamOwned::new(tls, stream);
-    let (key, signature) = (key.id(), key.sign(&secret));
+    let (key, signature) = (key.public(), key.sign(&secret));
     write_frame(
         &mut stream,
         &SignedRequest {

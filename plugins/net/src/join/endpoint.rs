@@ -2,7 +2,7 @@
 
 use std::{
     io,
-    net::{IpAddr, Ipv6Addr, TcpListener, TcpStream},
+    net::{IpAddr, TcpListener, TcpStream},
     sync::Arc,
     thread::{self, JoinHandle},
 };
@@ -12,10 +12,9 @@ use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use super::{
-    Answer, Applicant, Certificate, Origin, SignedRequest,
+    Answer, Applicant, Application, Certificate, source_of,
     stream::{Hurried, PATIENCE, read_frame, shake_hands, write_frame},
 };
-use crate::handshake::MISMATCH;
 
 /// Callers at once; more wait in the system's queue.
 const MAX_CALLERS: usize = 256;
@@ -66,14 +65,6 @@ impl Endpoint {
     }
 }
 
-/// What limits are counted by. One IPv6 customer has a whole /64.
-fn source_of(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
-        IpAddr::V6(it) if !it.is_loopback() => Ipv6Addr::from(it.to_bits() >> 64 << 64).into(),
-        other => other,
-    }
-}
-
 fn serve(
     stream: TcpStream,
     source: IpAddr,
@@ -84,28 +75,13 @@ fn serve(
     let mut tls = ServerConnection::new(config).map_err(io::Error::other)?;
     let secret = shake_hands(&mut tls, &mut stream)?;
     let mut stream = StreamOwned::new(tls, stream);
-    let answer = match postcard::from_bytes(&read_frame(&mut stream)?) {
-        Ok(SignedRequest {
-            key,
-            signature,
-            request,
-        }) if key.signed(&secret, &signature) => {
+    let answer = match Application::read(&read_frame(&mut stream)?, &secret, source) {
+        Ok(Application(applicant)) => {
             let (reply, answer) = bounded(1);
-            let origin = Origin::Network(source);
-            questions
-                .send((
-                    Applicant {
-                        request,
-                        key,
-                        origin,
-                    },
-                    reply,
-                ))
-                .ok();
+            questions.send((applicant, reply)).ok();
             answer.recv_timeout(PATIENCE).map_err(io::Error::other)?
         }
-        Ok(_) => Err("the request is not signed by its key".into()),
-        Err(_) => Err(MISMATCH.into()),
+        Err(refusal) => Err(refusal),
     };
     write_frame(&mut stream, &answer)
 }

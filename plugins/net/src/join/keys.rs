@@ -38,15 +38,19 @@ pub struct PlayerKey(Arc<Ed25519KeyPair>);
 impl PlayerKey {
     /// The key in `player.pem` in `folder`, which is made if it is not there.
     pub fn load_or_create(folder: &KeyFolder) -> Result<Self, NetError> {
-        let path = folder.0.join("player.pem");
-        let text = read_or_create(&path, || {
+        Self::load_or_create_file(&folder.0.join("player.pem"))
+    }
+
+    /// The key in the PEM file at `path`, which is made if it is not there.
+    pub fn load_or_create_file(path: &Path) -> Result<Self, NetError> {
+        let text = read_or_create(path, || {
             let key = rcgen::KeyPair::generate_for(&rcgen::PKCS_ED25519);
             Ok(key.map_err(io::Error::other)?.serialize_pem())
         })?;
         let der = PrivatePkcs8KeyDer::from_pem_slice(text.as_bytes()).ok();
         der.and_then(|it| Ed25519KeyPair::from_pkcs8_maybe_unchecked(it.secret_pkcs8_der()).ok())
             .map(|pair| Self(Arc::new(pair)))
-            .ok_or_else(|| NetError::file(&path, "it is not an Ed25519 key in PEM form"))
+            .ok_or_else(|| NetError::file(path, "it is not an Ed25519 key in PEM form"))
     }
 
     /// The key that `phrase` always gives. Anyone who guesses the phrase has the key, so this is
@@ -58,11 +62,12 @@ impl PlayerKey {
 
     /// The public half, in hexadecimal.
     pub fn fingerprint(&self) -> String {
-        self.id().hex()
+        self.public().hex()
     }
 
-    pub(crate) fn id(&self) -> KeyId {
-        KeyId(
+    /// The public half.
+    pub fn public(&self) -> PublicKey {
+        PublicKey(
             self.0
                 .public_key()
                 .as_ref()
@@ -71,21 +76,25 @@ impl PlayerKey {
         )
     }
 
-    pub(super) fn sign(&self, message: &[u8]) -> Vec<u8> {
+    /// Proves `message` to be from this key. A join signs 32 bytes, so begin others with a longer text
+    /// that says what they are for.
+    pub fn sign(&self, message: &[u8]) -> Vec<u8> {
         self.0.sign(message).as_ref().into()
     }
 }
 
 /// The public half of a [`PlayerKey`].
-#[derive(Serialize, Deserialize, Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct KeyId([u8; 32]);
+#[derive(Serialize, Deserialize, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PublicKey(pub [u8; 32]);
 
-impl KeyId {
+impl PublicKey {
+    /// In hexadecimal.
     pub fn hex(&self) -> String {
         hex(&self.0)
     }
 
-    pub(super) fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
+    /// Whether [`PlayerKey::sign`] gave `signature` for `message`.
+    pub fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
         UnparsedPublicKey::new(&ED25519, self.0)
             .verify(message, signature)
             .is_ok()

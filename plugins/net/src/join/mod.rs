@@ -2,6 +2,7 @@
 //! connect token or a reason.
 
 mod address;
+mod application;
 mod certificate;
 mod dial;
 mod endpoint;
@@ -17,13 +18,15 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-pub use address::DEFAULT_PORT;
-pub(crate) use address::{Address, bind};
+pub(crate) use address::bind;
+pub use address::{Address, DEFAULT_PORT};
+pub use application::{Application, BINDING_LABEL, JOIN_PROTOCOL, source_of};
 pub use certificate::Certificate;
 pub(crate) use dial::{DialError, dial};
 pub(crate) use endpoint::Endpoint;
-pub use keys::{KeyFolder, PlayerKey, data_folder};
-pub(crate) use keys::{KeyId, sha256};
+pub(crate) use keys::sha256;
+pub use keys::{KeyFolder, PlayerKey, PublicKey, data_folder};
+pub use trust::{client_config, judge};
 
 use crate::{PlayerName, handshake::JoinRequest};
 
@@ -38,6 +41,17 @@ pub struct Join {
     pub spectate: bool,
     /// If none, the one in the [`KeyFolder`]; in memory, one made from the name.
     pub key: Option<PlayerKey>,
+    /// For a room that a lobby has given a seat in.
+    pub pass: Option<Pass>,
+}
+
+/// What a lobby says of a server that has many rooms.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pass {
+    /// The fingerprint of the only certificate to accept from it. Nothing is pinned.
+    pub certificate: String,
+    /// Tells it which room is meant.
+    pub token: String,
 }
 
 impl From<PlayerName> for Join {
@@ -47,6 +61,7 @@ impl From<PlayerName> for Join {
             password: None,
             spectate: false,
             key: None,
+            pass: None,
         }
     }
 }
@@ -95,17 +110,17 @@ impl Origin {
 /// A request from someone who has proved that they hold `key`.
 pub(crate) struct Applicant {
     pub request: JoinRequest,
-    pub key: KeyId,
+    pub key: PublicKey,
     pub origin: Origin,
 }
 
 #[derive(Serialize, Deserialize)]
 struct SignedRequest {
-    key: KeyId,
+    key: PublicKey,
     /// Of a secret that only this TLS connection has, so that it is worthless anywhere else.
     signature: Vec<u8>,
     request: JoinRequest,
 }
 
 /// A connect token, or why not. Every version must be able to read the refusal.
-pub(crate) type Answer = Result<Vec<u8>, String>;
+pub type Answer = Result<Vec<u8>, String>;

@@ -65,26 +65,33 @@ pub(super) fn shake_hands<Side>(
     while tls.is_handshaking() {
         tls.complete_io(stream)?;
     }
-    let secret = tls.export_keying_material([0; 32], b"EXPERIMENTAL playfield join", None);
+    let secret = tls.export_keying_material([0; 32], super::BINDING_LABEL, None);
     secret.map_err(io::Error::other)
 }
 
-pub(super) fn write_frame(stream: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+pub(super) fn frame(value: &impl Serialize) -> Vec<u8> {
     let body = encode(value);
-    stream.write_all(&[&(body.len() as u32).to_le_bytes(), &body[..]].concat())?;
+    [&(body.len() as u32).to_le_bytes(), &body[..]].concat()
+}
+
+pub(super) fn write_frame(stream: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    stream.write_all(&frame(value))?;
     stream.flush()
 }
 
-pub(super) fn read_frame(stream: &mut impl Read) -> io::Result<Vec<u8>> {
-    let mut length = [0; 4];
-    stream.read_exact(&mut length)?;
-    let length = u32::from_le_bytes(length) as usize;
-    if length > MAX_BYTES {
-        return Err(io::Error::other(format!(
+pub(super) fn frame_length(header: [u8; 4]) -> io::Result<usize> {
+    match u32::from_le_bytes(header) as usize {
+        length @ ..=MAX_BYTES => Ok(length),
+        _ => Err(io::Error::other(format!(
             "a message is longer than {MAX_BYTES} bytes"
-        )));
+        ))),
     }
-    let mut body = vec![0; length];
+}
+
+pub(super) fn read_frame(stream: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut header = [0; 4];
+    stream.read_exact(&mut header)?;
+    let mut body = vec![0; frame_length(header)?];
     stream.read_exact(&mut body)?;
     Ok(body)
 }

@@ -35,7 +35,7 @@ static AUTHORITIES: LazyLock<Option<Arc<WebPkiServerVerifier>>> = LazyLock::new(
 
 /// Its handshake only proves that the server holds the key of what it shows. Call [`judge`] before
 /// writing anything.
-pub(super) fn client_config() -> Result<ClientConfig, Error> {
+pub fn client_config() -> Result<ClientConfig, Error> {
     let builder = ClientConfig::builder_with_provider(PROVIDER.clone());
     let builder = builder.with_safe_default_protocol_versions()?.dangerous();
     Ok(builder
@@ -43,12 +43,12 @@ pub(super) fn client_config() -> Result<ClientConfig, Error> {
         .with_no_client_auth())
 }
 
-/// Accepts and remembers `chain` for `address`, or says why not.
-pub(super) fn judge(
+/// Accepts and remembers `chain` for `address` and returns its fingerprint, or says why not.
+pub fn judge(
     chain: &[CertificateDer],
     address: &Address,
     folder: &KeyFolder,
-) -> Result<(), String> {
+) -> Result<String, String> {
     let (own, issuers) = chain
         .split_first()
         .ok_or("the server showed no certificate")?;
@@ -83,7 +83,8 @@ pub(super) fn judge(
         _ => playfield_core::files::staged(&path, format!("{shown}\n").as_bytes())
             .and_then(|file| Ok(file.persist(&path).map(drop)?)),
     };
-    stored.map_err(|error| NetError::file(&path, error).to_string())
+    stored.map_err(|error| NetError::file(&path, error).to_string())?;
+    Ok(fingerprint(own))
 }
 
 /// A certificate that is out of date or meant for someone else is not one to pin.

@@ -4,6 +4,7 @@
 mod conditions;
 mod memory;
 mod meter;
+mod port;
 mod udp;
 mod wire;
 
@@ -18,6 +19,8 @@ pub use conditions::LinkConditions;
 pub use memory::{MemoryAddress, MemoryListener};
 pub(crate) use memory::{MemoryEnd, Received};
 pub(crate) use meter::{Allowance, RoundTrip};
+pub(crate) use port::Port;
+pub use port::SharedPort;
 pub(crate) use udp::{ClientSocket, ServerSocket, SocketEvent, TOKEN_SECONDS};
 pub(crate) use wire::{Fault, Side, Wire};
 

@@ -5,20 +5,24 @@
 
 use std::{
     collections::HashSet,
-    io::{self, ErrorKind},
+    io,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
     time::Duration,
 };
 
 use bevy_renet::renet::ClientId;
 use renetcode::{
-    ClientAuthentication, ConnectToken, DisconnectReason, NETCODE_MAX_PACKET_BYTES, NetcodeClient,
-    NetcodeServer, ServerAuthentication, ServerConfig, ServerResult, generate_random_bytes,
+    ClientAuthentication, ConnectToken, DisconnectReason, NetcodeClient, NetcodeServer,
+    ServerAuthentication, ServerConfig, ServerResult, generate_random_bytes,
 };
 
-use super::Received;
+use super::{
+    Received,
+    port::{Port, Tag, read_all},
+};
 
-/// The same for every game: peers that differ are told why when they ask for a token.
+/// The same for every game: peers that differ are told why when they ask for a token. A
+/// server on a shared port mixes its tag in, which is how its clients learn it.
 const PROTOCOL_ID: u64 = u64::from_be_bytes(*b"playfld1");
 /// netcode's own limit.
 const MAX_CLIENTS: usize = 1024;
@@ -26,23 +30,8 @@ const MAX_CLIENTS: usize = 1024;
 pub(crate) const TOKEN_SECONDS: u64 = 20;
 /// Longer than either end waits by itself.
 const NETCODE_TIMEOUT_SECONDS: i32 = 60;
-/// Datagrams read in a frame, so that a flood cannot hold the frame up.
-const MAX_READS: usize = 8192;
 /// A goodbye is not acknowledged, so it is repeated.
 const GOODBYES: usize = 3;
-
-/// Passes `take` each waiting datagram.
-fn read_all(socket: &UdpSocket, mut take: impl FnMut(SocketAddr, &mut [u8])) {
-    let mut buffer = [0; NETCODE_MAX_PACKET_BYTES];
-    for _ in 0..MAX_READS {
-        match socket.recv_from(&mut buffer) {
-            Ok((length, from)) if is_whole(&buffer[..length]) => take(from, &mut buffer[..length]),
-            Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-            // Windows reports here what became of an earlier send.
-            _ => {}
-        }
-    }
-}
 
 /// Whether a packet has room for the sequence number that its first byte announces, and for a
 /// tag. renetcode slices by that length before it authenticates anything, and would panic.
@@ -64,26 +53,28 @@ pub(crate) enum SocketEvent<'a> {
 }
 
 pub(crate) struct ServerSocket {
-    socket: UdpSocket,
+    port: Port,
+    protocol_id: u64,
     netcode: Box<NetcodeServer>,
     key: [u8; 32],
     connected: HashSet<SocketAddr>,
 }
 
 impl ServerSocket {
-    /// `socket` must not block.
-    pub fn new(socket: UdpSocket) -> io::Result<Self> {
+    pub fn new(port: Port) -> io::Result<Self> {
+        let protocol_id = PROTOCOL_ID ^ u64::from(port.tag().map_or(0, Tag::get));
         let key = generate_random_bytes();
         let netcode = Box::new(NetcodeServer::new(ServerConfig {
             // Tokens carry this clock's time, so no wall clock can be wrong.
             current_time: Duration::ZERO,
             max_clients: MAX_CLIENTS,
-            protocol_id: PROTOCOL_ID,
-            public_addresses: vec![socket.local_addr()?],
+            protocol_id,
+            public_addresses: vec![port.address()?],
             authentication: ServerAuthentication::Secure { private_key: key },
         }));
         Ok(Self {
-            socket,
+            port,
+            protocol_id,
             netcode,
             key,
             connected: HashSet::new(),
@@ -95,7 +86,7 @@ impl ServerSocket {
     pub fn issue_token(&self, id: ClientId) -> Vec<u8> {
         let token = ConnectToken::generate(
             self.netcode.current_time(),
-            PROTOCOL_ID,
+            self.protocol_id,
             TOKEN_SECONDS,
             id,
             NETCODE_TIMEOUT_SECONDS,
@@ -110,15 +101,15 @@ impl ServerSocket {
 
     pub fn receive(&mut self, elapsed: Duration, mut take: impl FnMut(ClientId, SocketEvent)) {
         let Self {
-            socket,
+            port,
             netcode,
             connected,
             ..
         } = self;
         netcode.update(elapsed);
-        read_all(socket, |from, packet| {
+        port.read_all(|from, packet| {
             // renetcode would search all of its clients for the sender, and log an error.
-            if !is_handshake(packet) && !connected.contains(&from) {
+            if !is_whole(packet) || !(is_handshake(packet) || connected.contains(&from)) {
                 return;
             }
             match netcode.process_packet(from, packet) {
@@ -126,14 +117,14 @@ impl ServerSocket {
                 ServerResult::Payload { client_id, payload } => {
                     take(client_id, SocketEvent::Datagram(payload))
                 }
-                ServerResult::PacketToSend { addr, payload } => drop(socket.send_to(payload, addr)),
+                ServerResult::PacketToSend { addr, payload } => port.send(payload, addr),
                 ServerResult::ClientConnected {
                     client_id,
                     addr,
                     payload,
                     ..
                 } => {
-                    socket.send_to(payload, addr).ok();
+                    port.send(payload, addr);
                     connected.insert(addr);
                     take(client_id, SocketEvent::Connected);
                 }
@@ -151,13 +142,13 @@ impl ServerSocket {
     /// does so only after 250 ms in which nothing was sent.
     pub fn greet(&mut self, id: ClientId) {
         if let ServerResult::PacketToSend { addr, payload } = self.netcode.update_client(id) {
-            self.socket.send_to(payload, addr).ok();
+            self.port.send(payload, addr);
         }
     }
 
     pub fn send(&mut self, id: ClientId, datagram: &[u8]) {
         if let Ok((address, packet)) = self.netcode.generate_payload_packet(id, datagram) {
-            self.socket.send_to(packet, address).ok();
+            self.port.send(packet, address);
         }
     }
 
@@ -171,7 +162,7 @@ impl ServerSocket {
         {
             self.connected.remove(&addr);
             if say_goodbye {
-                (0..GOODBYES).for_each(|_| drop(self.socket.send_to(packet, addr)));
+                (0..GOODBYES).for_each(|_| self.port.send(packet, addr));
             }
         }
     }
@@ -179,15 +170,33 @@ impl ServerSocket {
 
 impl Drop for ServerSocket {
     fn drop(&mut self) {
+        // The clients of a shared port ask it again, and their server may have been started anew.
+        let is_for_good = self.port.tag().is_none();
         for id in self.netcode.clients_id() {
-            self.drop_client(id, true);
+            self.drop_client(id, is_for_good);
         }
     }
 }
 
-pub(crate) struct ClientSocket {
+/// The way to one server.
+struct Uplink {
     socket: UdpSocket,
     server: SocketAddr,
+    tag: Option<Tag>,
+}
+
+impl Uplink {
+    fn send(&self, packet: &[u8]) {
+        let tagged = self
+            .tag
+            .map(|it| [&it.get().to_le_bytes(), packet].concat());
+        let datagram = tagged.as_deref().unwrap_or(packet);
+        self.socket.send_to(datagram, self.server).ok();
+    }
+}
+
+pub(crate) struct ClientSocket {
+    uplink: Uplink,
     netcode: Box<NetcodeClient>,
 }
 
@@ -198,6 +207,7 @@ impl ClientSocket {
         connect_token.server_addresses[0] = Some(server);
         connect_token.create_timestamp =
             connect_token.expire_timestamp.saturating_sub(TOKEN_SECONDS);
+        let tag = Tag::new((connect_token.protocol_id ^ PROTOCOL_ID) as u32);
         let netcode = NetcodeClient::new(
             Duration::ZERO,
             ClientAuthentication::Secure { connect_token },
@@ -216,11 +226,12 @@ impl ClientSocket {
             .set_recv_buffer_size(1 << 20)
             .ok();
         let netcode = Box::new(netcode.map_err(io::Error::other)?);
-        Ok(Self {
+        let uplink = Uplink {
             socket,
             server,
-            netcode,
-        })
+            tag,
+        };
+        Ok(Self { uplink, netcode })
     }
 
     pub fn is_connected(&self) -> bool {
@@ -228,18 +239,16 @@ impl ClientSocket {
     }
 
     pub fn receive(&mut self, elapsed: Duration, mut take: impl FnMut(Received)) {
-        let Self {
-            socket,
-            netcode,
-            server,
-        } = self;
-        read_all(socket, |_, packet| {
-            if let Some(payload) = netcode.process_packet(packet) {
+        let Self { uplink, netcode } = self;
+        read_all(&uplink.socket, |_, packet| {
+            if is_whole(packet)
+                && let Some(payload) = netcode.process_packet(packet)
+            {
                 take(Received::Datagram(payload.to_vec()));
             }
         });
         if let Some((packet, _)) = netcode.update(elapsed) {
-            socket.send_to(packet, *server).ok();
+            uplink.send(packet);
         }
         match netcode.disconnect_reason() {
             Some(DisconnectReason::DisconnectedByServer) => take(Received::Goodbye),
@@ -250,13 +259,13 @@ impl ClientSocket {
 
     pub fn send(&mut self, datagram: &[u8]) {
         if let Ok((_, packet)) = self.netcode.generate_payload_packet(datagram) {
-            self.socket.send_to(packet, self.server).ok();
+            self.uplink.send(packet);
         }
     }
 
     pub fn say_goodbye(&mut self) {
         if let Ok((_, packet)) = self.netcode.disconnect() {
-            (0..GOODBYES).for_each(|_| drop(self.socket.send_to(packet, self.server)));
+            (0..GOODBYES).for_each(|_| self.uplink.send(packet));
         }
     }
 }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     MemoryListener, NetServerSettings, Player,
     handshake::MISMATCH,
-    join::{Applicant, Endpoint, Origin, sha256},
+    join::{Answer, Applicant, Application, Endpoint, Origin, sha256},
     link::{Allowance, MemoryEnd, TOKEN_SECONDS},
     protocol::Protocol,
 };
@@ -70,6 +70,19 @@ impl Door {
         self.last_id
     }
 
+    fn answer(&mut self, world: &mut World, applicant: Applicant) -> Answer {
+        self.hear(world, &applicant)?;
+        let (id, links) = (self.new_id(), world.resource::<Links>());
+        let socket = links.socket.as_ref().ok_or("the server is not listening")?;
+        let ticket = Ticket {
+            applicant,
+            expires: links.now + Duration::from_secs(TOKEN_SECONDS),
+            is_connected: false,
+        };
+        self.tickets.insert(id, ticket);
+        Ok(socket.issue_token(id))
+    }
+
     /// [`judge`], within what one source may ask.
     fn hear(&mut self, world: &mut World, applicant: &Applicant) -> Result<Place, String> {
         // A player who is coming back must not suffer for others at their address.
@@ -104,6 +117,11 @@ impl Door {
     }
 }
 
+/// Has a server judge a request, between its frames. The answer is a connect token, or why not.
+pub fn hear(world: &mut World, Application(applicant): Application) -> Answer {
+    world.resource_scope(|world, mut door: Mut<Door>| door.answer(world, applicant))
+}
+
 const WRONG: &str = "the password is wrong";
 
 /// `strangers` are connections that netcode has and no link does, each with whether it has sent
@@ -131,24 +149,7 @@ pub(super) fn attend(world: &mut World, strangers: Vec<(ClientId, bool)>) {
         .map(Endpoint::poll)
         .unwrap_or_default()
     {
-        let answer = door.hear(world, &applicant).and_then(|_| {
-            let (id, expires) = (door.new_id(), now + Duration::from_secs(TOKEN_SECONDS));
-            let socket = world
-                .resource::<Links>()
-                .socket
-                .as_ref()
-                .ok_or("the server is not listening")?;
-            door.tickets.insert(
-                id,
-                Ticket {
-                    applicant,
-                    expires,
-                    is_connected: false,
-                },
-            );
-            Ok(socket.issue_token(id))
-        });
-        reply.send(answer).ok();
+        reply.send(door.answer(world, applicant)).ok();
     }
 
     for (id, has_spoken) in strangers {

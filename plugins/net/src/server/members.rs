@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use playfield_core::ron_file::{self, RonError, RonFile};
 use serde::{Deserialize, Serialize};
 
-use crate::{PlayerName, join::KeyId};
+use crate::{PlayerName, join::PublicKey};
 
 const VERSION: u32 = 1;
 /// About 10 MB on disk.
@@ -92,16 +92,16 @@ impl Members {
         })
     }
 
-    pub(super) fn is_banned(&self, key: KeyId) -> bool {
+    pub(super) fn is_banned(&self, key: PublicKey) -> bool {
         self.roll.banned.contains(&key.hex())
     }
 
-    pub(super) fn is_operator(&self, name: &PlayerName, key: KeyId) -> bool {
+    pub(super) fn is_operator(&self, name: &PlayerName, key: PublicKey) -> bool {
         self.roll.operators.contains(&name.key())
             && self.roll.names.get(&name.key()) == Some(&key.hex())
     }
 
-    pub(super) fn may_use(&self, name: &PlayerName, key: KeyId) -> Result<(), String> {
+    pub(super) fn may_use(&self, name: &PlayerName, key: PublicKey) -> Result<(), String> {
         match self.roll.names.get(&name.key()) {
             Some(owner) if *owner != key.hex() => Err(format!(
                 "the name {name} already belongs to another player here"
@@ -113,7 +113,7 @@ impl Members {
         }
     }
 
-    pub(super) fn claim(&mut self, name: &PlayerName, key: KeyId) {
+    pub(super) fn claim(&mut self, name: &PlayerName, key: PublicKey) {
         if self.roll.names.insert(name.key(), key.hex()).is_none() {
             // Whoever comes first must not inherit a right that was left under a free name.
             self.roll.operators.remove(&name.key());

@@ -14,7 +14,7 @@ use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*}
 use bevy_renet::{RenetServer, RenetServerPlugin, renet::ClientId};
 use playfield_core::{commands::Permission, prelude::*};
 
-pub use door::Password;
+pub use door::{Password, hear};
 use link::{Ending, Link};
 pub use members::Members;
 pub use seats::{Away, Spectator};
@@ -25,8 +25,8 @@ use crate::{
     Certificate, Channel, KeyFolder, LinkStats, NetError, NetMessage, NetServerSettings,
     NetSystems, Player, Replicated,
     handshake::Roster,
-    join::{Address, Endpoint, KeyId, Origin, bind},
-    link::{Pipe, ServerSocket, SocketEvent, connection_config},
+    join::{Address, Endpoint, Origin, PublicKey, bind},
+    link::{Pipe, Port, ServerSocket, SharedPort, SocketEvent, connection_config},
     message::{encode, fits},
     protocol::Protocol,
 };
@@ -81,9 +81,16 @@ pub fn listen(world: &mut World, address: &str) -> Result<SocketAddr, NetError> 
         world.insert_resource(certificate);
     }
     let endpoint = Endpoint::new(tcp, world.resource());
-    world.get_resource_or_init::<Links>().socket = Some(ServerSocket::new(udp).map_err(failed)?);
+    world.get_resource_or_init::<Links>().socket =
+        Some(ServerSocket::new(Port::Own(udp)).map_err(failed)?);
     world.get_resource_or_init::<door::Door>().endpoint = Some(endpoint);
     Ok(bound)
+}
+
+/// Makes a server play over a port that it shares. Clients get in by [`hear`].
+pub fn listen_on(world: &mut World, port: &SharedPort) -> std::io::Result<()> {
+    world.get_resource_or_init::<Links>().socket = Some(ServerSocket::new(Port::share(port))?);
+    Ok(())
 }
 
 /// The server's end of a player's or a spectator's connection. A player who rejoins gets a new
@@ -92,7 +99,7 @@ pub fn listen(world: &mut World, address: &str) -> Result<SocketAddr, NetError> 
 pub struct Connection {
     id: ClientId,
     origin: Origin,
-    key: KeyId,
+    key: PublicKey,
     closing: Option<String>,
     stats: LinkStats,
 }

@@ -10,7 +10,7 @@ use super::{Connection, Ending, Link, LinkId, Links, Members, SILENCE};
 use crate::{
     Channel, LinkStats, NetServerSettings, Player, PlayerId,
     handshake::{Roster, SeatToken, Welcome},
-    join::{Applicant, KeyId, Origin, sha256},
+    join::{Applicant, Origin, PublicKey, sha256},
     settings::seconds,
 };
 
@@ -37,11 +37,11 @@ pub struct Spectator;
 #[derive(Component)]
 pub(super) struct Seat {
     token: SeatToken,
-    pub key: KeyId,
+    pub key: PublicKey,
 }
 
 impl Seat {
-    pub fn opens_to(&self, key: KeyId, token: Option<SeatToken>) -> bool {
+    pub fn opens_to(&self, key: PublicKey, token: Option<SeatToken>) -> bool {
         self.key == key
             && token.is_some_and(|it| sha256(&it).as_ref() == sha256(&self.token).as_ref())
     }
