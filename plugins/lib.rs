@@ -117,6 +117,7 @@ pub mod prelude {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/commands.md")]
 #[doc = include_str!("../docs/lab.md")]
+#[doc = include_str!("../docs/matchmaking.md")]
 #[doc = include_str!("../docs/net.md")]
 #[doc = include_str!("../docs/net-testing.md")]
 #[doc = include_str!("../docs/particle-forces.md")]

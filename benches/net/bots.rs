@@ -10,7 +10,9 @@ use std::{
 use bevy::prelude::*;
 use playfield::{net::KeyFolder, prelude::*};
 use playfield_benches::report::{Against, Report};
-use playfield_sandbox::{BotOptions, Destination, SandboxServerPlugin, SandboxSettings, WorldOptions};
+use playfield_sandbox::{
+    BotOptions, Destination, SandboxServerPlugin, SandboxSettings, WorldOptions,
+};
 
 /// With this variable set to a folder, the benchmark's program is the server.
 pub const SERVE: &str = "PLAYFIELD_BENCH_WORLD";

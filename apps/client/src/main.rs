@@ -34,6 +34,18 @@ struct Flags {
     /// Joins the server at HOST or HOST:PORT instead of playing alone
     #[arg(long, value_name = "ADDR", conflicts_with_all = ["world", "seed"])]
     connect: Option<String>,
+    /// Joins a room through the lobby at this URL: the fullest that has space, unless told otherwise
+    #[arg(long, value_name = "URL", conflicts_with_all = ["world", "seed", "connect"])]
+    lobby: Option<String>,
+    /// Joins the lobby's room that has this code
+    #[arg(long, value_name = "CODE", requires = "lobby")]
+    code: Option<Code>,
+    /// Only watches that room
+    #[arg(long, requires = "code")]
+    watch: bool,
+    /// Makes a room that only those with its code can join
+    #[arg(long, requires = "lobby", conflicts_with = "code")]
+    private: bool,
     /// The server's password
     #[arg(
         long,
@@ -98,12 +110,28 @@ fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
     app.add_plugins(view);
     let data = flags.data_dir.unwrap_or_else(playfield::data_folder);
     add_lab(&mut app, &data);
-    if let Some(address) = flags.connect {
+    app.insert_resource(KeyFolder(data.join("keys")));
+    if let Some(url) = flags.lobby {
+        let mode = playfield_sandbox::MODE.into();
+        let request = match flags.code {
+            Some(code) if flags.watch => LobbyRequest::Watch(code),
+            Some(code) => LobbyRequest::Join(code),
+            None if flags.private => LobbyRequest::Create(NewRoom {
+                mode,
+                private: true,
+                ..default()
+            }),
+            None => LobbyRequest::QuickJoin(mode),
+        };
+        app.add_plugins(MatchmakingPlugin)
+            .add_systems(Update, hear_lobby);
+        open_lobby(app.world_mut(), &url, &flags.name.to_string())?;
+        app.world_mut().write_message(request);
+    } else if let Some(address) = flags.connect {
         let join = Join {
             password: flags.password,
             ..flags.name.into()
         };
-        app.insert_resource(KeyFolder(data.join("keys")));
         connect(app.world_mut(), &address, join)?;
     } else {
         let folder = &flags.world.unwrap_or_else(|| data.join("worlds/default"));
@@ -118,6 +146,19 @@ fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
         });
     }
     Ok(app.run())
+}
+
+fn hear_lobby(mut replies: MessageReader<LobbyReply>, mut exit: MessageWriter<AppExit>) {
+    for reply in replies.read() {
+        match reply {
+            LobbyReply::Seat(seat) => info!("joining the room {}", seat.room.code),
+            LobbyReply::Refused(_, refusal) => {
+                error!("{refusal}");
+                exit.write(AppExit::error());
+            }
+            _ => {}
+        }
+    }
 }
 
 fn run_lab(station: &str, data: &Path, mut launch: Launch) -> Result<AppExit, Box<dyn Error>> {

@@ -4,6 +4,7 @@ mod broadcast;
 mod colonnade;
 mod knobs;
 mod library;
+mod lobby;
 mod moss;
 mod net;
 mod particles;
@@ -54,6 +55,7 @@ impl Plugin for StationsPlugin {
                 colonnade::plugin,
                 broadcast::plugin,
                 weather::plugin,
+                lobby::plugin,
                 library::plugin,
             ))
             .add_tour("basics", &TOUR)

@@ -26,7 +26,7 @@ fn bots(server: &Server, host: &str, count: &str, seconds: &str) -> Command {
     command
 }
 
-fn outcome(bots: &mut Command) -> Value {
+pub fn outcome(bots: &mut Command) -> Value {
     let output = bots.output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
     let report: Value = serde_json::from_str(text.lines().last().unwrap()).unwrap();

@@ -5,5 +5,8 @@ mod console;
 mod control;
 mod dependencies;
 mod faults;
+#[cfg(target_os = "linux")]
+mod lan;
+mod lobby;
 mod players;
 mod process;

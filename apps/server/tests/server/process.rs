@@ -43,6 +43,10 @@ impl Server {
             .arg("--data-dir")
             .arg(data_for(world))
             .env("RUST_LOG", "warn");
+        Self::spawn(command, data_for(world))
+    }
+
+    pub fn spawn(mut command: Command, data: PathBuf) -> Self {
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -59,7 +63,7 @@ impl Server {
         let mut server = Self {
             child,
             address: String::new(),
-            data: data_for(world),
+            data,
             lines,
         };
         server.address = server

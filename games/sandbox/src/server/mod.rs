@@ -5,7 +5,7 @@ mod options;
 mod weather;
 
 use bevy::prelude::*;
-use playfield::prelude::*;
+use playfield::{net::Spectator, prelude::*};
 
 pub use arrival::SandboxSettings;
 pub use options::WorldOptions;
@@ -28,7 +28,7 @@ impl Plugin for SandboxServerPlugin {
             .add_command(spec, teleport)
             .add_systems(
                 FixedUpdate,
-                (show_aims, fit_bubbles).after(NetSystems::Simulate),
+                (show_aims, carry_spectators, fit_bubbles).after(NetSystems::Simulate),
             );
     }
 }
@@ -49,6 +49,28 @@ pub fn sandbox_room(app: &mut App) -> Result {
 fn show_aims(mut players: Query<(&Walker, &mut Aim), Changed<Walker>>) {
     for (walker, mut aim) in &mut players {
         aim.set_if_neq(walker.aim);
+    }
+}
+
+/// Spectators go with the player whose name comes first, as their cameras do.
+fn carry_spectators(
+    spectators: Populated<(Entity, Option<&mut Transform>), With<Spectator>>,
+    players: Query<(&Player, &Walker)>,
+    mut commands: Commands,
+) {
+    let Some((_, star)) = players.iter().min_by_key(|it| it.0.name.key()) else {
+        return;
+    };
+    let there = Transform::from_translation(star.feet);
+    for (entity, place) in spectators {
+        match place {
+            Some(mut place) => _ = place.set_if_neq(there),
+            None => {
+                _ = commands
+                    .entity(entity)
+                    .insert((there, VoxelAnchor::default()))
+            }
+        }
     }
 }
 

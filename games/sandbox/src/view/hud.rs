@@ -14,8 +14,16 @@ const HELP: &str = "Click to play\n\nWASD move    Space jump    F fly    Shift s
 
 pub(super) fn plugin(app: &mut App) {
     let hotbar = show_hotbar.run_if(resource_changed::<Hotbar>);
-    app.add_systems(Startup, spawn)
-        .add_systems(Update, (hotbar, show_notice, tint_inside_blocks));
+    app.add_systems(Startup, spawn).add_systems(
+        Update,
+        (
+            hotbar,
+            show_notice,
+            show_room,
+            hide_hands,
+            tint_inside_blocks,
+        ),
+    );
 }
 
 #[derive(Component)]
@@ -29,6 +37,13 @@ struct Notice;
 
 #[derive(Component)]
 struct Screen;
+
+#[derive(Component)]
+struct RoomCode;
+
+/// What a spectator has no use for.
+#[derive(Component)]
+struct ForHands;
 
 pub(super) fn label(size: f32) -> impl Bundle {
     let shadow = TextShadow {
@@ -60,7 +75,11 @@ fn spawn(hotbar: Res<Hotbar>, mut commands: Commands) {
             height: px(height),
             ..floating.clone()
         };
-        (node, BackgroundColor(Color::WHITE.with_alpha(0.85)))
+        (
+            ForHands,
+            node,
+            BackgroundColor(Color::WHITE.with_alpha(0.85)),
+        )
     };
     let panel = |padding, place: Node| {
         let node = Node {
@@ -99,14 +118,20 @@ fn spawn(hotbar: Res<Hotbar>, mut commands: Commands) {
         bottom: px(78),
         ..floating.clone()
     };
+    let corner = Node {
+        top: px(10),
+        right: px(14),
+        ..floating.clone()
+    };
     commands.spawn((
         Screen,
         screen,
         children![
             arm(16, 2),
             arm(2, 16),
-            (bar, Children::spawn(SpawnIter(slots))),
-            (HeldName, held_name, Text::default(), label(16.0)),
+            (ForHands, bar, Children::spawn(SpawnIter(slots))),
+            (ForHands, HeldName, held_name, Text::default(), label(16.0)),
+            (RoomCode, corner, Text::default(), label(16.0)),
             (notice, children![(Notice, Text::default(), label(15.0))]),
         ],
     ));
@@ -134,10 +159,30 @@ fn show_hotbar(
     }
 }
 
+fn show_room(lobby: If<Res<Lobby>>, mut text: Single<&mut Text, With<RoomCode>>) {
+    let code = lobby.seat().map(|it| format!("Room {}", it.room.code));
+    text.set_if_neq(Text(code.unwrap_or_default()));
+}
+
+fn hide_hands(
+    own: Query<(), With<LocalPlayer>>,
+    mut parts: Query<&mut Visibility, With<ForHands>>,
+) {
+    let wanted = if own.is_empty() {
+        Visibility::Hidden
+    } else {
+        Visibility::Inherited
+    };
+    parts
+        .iter_mut()
+        .for_each(|mut it| _ = it.set_if_neq(wanted));
+}
+
 fn show_notice(
     notice: Single<(&mut Text, &ChildOf), With<Notice>>,
     mut panels: Query<&mut Visibility>,
     player: Query<&Walker>,
+    own: Query<(), With<LocalPlayer>>,
     windows: Query<(), With<Window>>,
     world: Res<VoxelWorld>,
     captured: Res<PointerCaptured>,
@@ -149,10 +194,13 @@ fn show_notice(
     if let Some(net::Notice(text)) = news.read().last() {
         *latest = (text.clone(), time.elapsed_secs() + NOTICE_SECONDS);
     }
-    let is_rejoining = connection.is_some_and(|it| it.state() == net::ConnectionState::Rejoining);
+    let state = connection.map(|it| it.state());
     let wanted = match player.single() {
-        _ if is_rejoining => "The connection broke. Joining again...",
+        _ if state == Some(net::ConnectionState::Rejoining) => {
+            "The connection broke. Joining again..."
+        }
         _ if time.elapsed_secs() < latest.1 => &latest.0,
+        Err(_) if own.is_empty() && state == Some(net::ConnectionState::Joined) => "",
         Err(_) => "Joining...",
         Ok(walker) if !walker.can_step(&world) => "Loading the world...",
         Ok(_) if !captured.0 && !windows.is_empty() => HELP,

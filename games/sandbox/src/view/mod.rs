@@ -8,9 +8,11 @@ mod input;
 use bevy::prelude::*;
 use playfield::prelude::*;
 
-use crate::{Aim, Hands, SandboxClientPlugin, Walker, walker::EYES};
+use crate::{Aim, Hands, SandboxClientPlugin, Walker, client::InSight, walker::EYES};
 
 const FIELD_OF_VIEW: f32 = 70.0;
+/// From a player's eyes to a spectator's, in blocks.
+const CHASE: f32 = 5.0;
 
 /// Adds a first-person camera, keys and a HUD to [`SandboxClientPlugin`]. It needs `ClientPlugins`.
 ///
@@ -27,6 +29,7 @@ impl Plugin for SandboxViewPlugin {
                 Update,
                 (
                     follow_player,
+                    chase_player.before(follow_player),
                     outline_target,
                     playfield::exit_when_disconnected,
                 ),
@@ -61,6 +64,26 @@ fn follow_player(
     let (body, aim) = *player;
     camera.translation = body.transform().translation + EYES;
     camera.rotation = aim.rotation();
+}
+
+/// A spectator looks at the player whom the server carries them with, from any side they like.
+fn chase_player(
+    others: Query<(&Player, &Transform), (With<InSight>, Without<Eyes>)>,
+    own: Query<(), With<LocalPlayer>>,
+    world: Res<VoxelWorld>,
+    mut camera: Single<&mut Transform, With<Eyes>>,
+) {
+    let star = others
+        .iter()
+        .filter(|_| own.is_empty())
+        .min_by_key(|it| it.0.name.key());
+    if let Some((_, body)) = star {
+        let back = Ray3d::new(body.translation + EYES + Vec3::Y * 0.6, camera.back());
+        let clear = world
+            .raycast(back, CHASE)
+            .map_or(CHASE, |it| it.distance * 0.9);
+        camera.translation = back.get_point(clear);
+    }
 }
 
 fn outline_target(hands: Hands, mut gizmos: Gizmos) {

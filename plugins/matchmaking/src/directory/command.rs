@@ -6,7 +6,7 @@ use aws_lc_rs::digest::{SHA256, digest};
 use playfield_net::{PlayerKey, PlayerName, PublicKey};
 use serde::{Deserialize, Serialize};
 
-use super::Window;
+use super::SkillWindow;
 use crate::{Code, Mode, NewRoom};
 
 /// A player: a key together with a name, in any letter case.
@@ -175,7 +175,7 @@ pub enum Command {
     /// The next member leads, if this was the leader.
     LeaveParty(Identity),
     /// A ticket for a rated mode, given each member's skill in thousandths of `mu`.
-    Queue(Guest, String, Vec<(Identity, i32)>, Window),
+    Queue(Guest, String, Vec<(Identity, i32)>, SkillWindow),
     /// Withdraws the ticket that the player is on.
     LeaveQueue(Identity),
     /// Keeps the player in their party and queue.

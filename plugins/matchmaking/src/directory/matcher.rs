@@ -11,14 +11,14 @@ const MAX_STEPS: u32 = 400;
 
 /// How far from a ticket's skill the others in its match may be, in thousandths of `mu`.
 #[derive(Serialize, Deserialize, Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Window {
+pub struct SkillWindow {
     /// At first. Default 2,000, at which the better of two wins about 63% of games.
     pub start: u32,
     /// More for each second of waiting. Default 500.
     pub growth: u32,
 }
 
-impl Default for Window {
+impl Default for SkillWindow {
     fn default() -> Self {
         Self {
             start: 2000,
@@ -27,7 +27,7 @@ impl Default for Window {
     }
 }
 
-impl Window {
+impl SkillWindow {
     /// Its reach once a ticket has waited for `millis`.
     pub fn after(self, millis: u64) -> u32 {
         let growth = u64::from(self.growth).saturating_mul(millis) / 1000;

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use command::{
     Command, Guest, HostId, HostInfo, Identity, Quota, Report, RoomId, RoomReport, RoomSpec,
 };
-pub use matcher::{Ticket, Window, form_matches};
+pub use matcher::{SkillWindow, Ticket, form_matches};
 pub use seats::SEAT_MILLIS;
 
 use crate::{Code, Refusal};

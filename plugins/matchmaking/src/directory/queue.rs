@@ -3,7 +3,7 @@
 use playfield_core::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Directory, Guest, Identity, RoomSpec, Ticket, Window, form_matches};
+use super::{Directory, Guest, Identity, RoomSpec, SkillWindow, Ticket, form_matches};
 use crate::{Cause, Mode, Refusal};
 
 #[derive(Serialize, Deserialize, Clone, PartialEq)]
@@ -11,7 +11,7 @@ pub(super) struct Waiting {
     pub members: Vec<Guest>,
     /// Their mean.
     skill: i32,
-    window: Window,
+    window: SkillWindow,
     since: u64,
 }
 
@@ -21,7 +21,7 @@ impl Directory {
         guest: Guest,
         mode: String,
         skills: &[(Identity, i32)],
-        window: Window,
+        window: SkillWindow,
     ) -> Result<(), Refusal> {
         let &Mode {
             seats,

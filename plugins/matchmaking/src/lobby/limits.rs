@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{directory::Window, locked};
+use crate::{directory::SkillWindow, locked};
 
 /// A lobby's limits and its queue's patience. Each lobby counts requests and guesses for itself.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,7 +21,7 @@ pub struct LobbyOptions {
     /// Open rooms made from one address other than loopback. Default 16.
     pub rooms_per_address: u16,
     /// How far apart in skill the players of a rated match may be.
-    pub window: Window,
+    pub window: SkillWindow,
 }
 
 impl Default for LobbyOptions {
@@ -36,7 +36,7 @@ impl Default for LobbyOptions {
             wrong_codes: rate(6000, 10),
             rooms_per_key: 3,
             rooms_per_address: 16,
-            window: Window::default(),
+            window: SkillWindow::default(),
         }
     }
 }

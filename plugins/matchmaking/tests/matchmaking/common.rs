@@ -39,14 +39,18 @@ pub fn until(what: &str, mut is_so: impl FnMut() -> bool) {
 
 /// Runs a client's request to its end.
 pub fn now<T>(request: impl Future<Output = T>) -> T {
-    static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
+    static RUNTIME: LazyLock<tokio::runtime::Runtime> =
+        LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
     RUNTIME.block_on(request)
 }
 
 #[track_caller]
 pub fn assert_refused<T: std::fmt::Debug>(outcome: Result<T, Refusal>, cause: Cause, words: &str) {
     let refusal = outcome.unwrap_err();
-    assert!(refusal.cause == cause && refusal.message.contains(words), "{refusal:?}");
+    assert!(
+        refusal.cause == cause && refusal.message.contains(words),
+        "{refusal:?}"
+    );
 }
 
 #[derive(Resource, Serialize, Deserialize, Default)]
@@ -60,14 +64,22 @@ fn game(app: &mut App) -> Result {
         Ok(Reply::done(count.0))
     };
     let who = |_: In<Call<()>>, players: Query<&Player>, room: Res<Room>| -> CommandResult {
-        let entry = |it: &Player| format!("{}{}", it.name, room.team_of(it).map_or(default(), |it| format!(":{it}")));
+        let entry = |it: &Player| {
+            format!(
+                "{}{}",
+                it.name,
+                room.team_of(it).map_or(default(), |it| format!(":{it}"))
+            )
+        };
         let mut names: Vec<_> = players.iter().map(entry).collect();
         names.sort();
         Ok(Reply::Done(names.join(" ")))
     };
     let win = |In(call): In<Call<(u32,)>>, mut room: ResMut<Room>| -> CommandResult {
         let finished = room.finish(&[0, 1].map(|it| u32::from(it != call.arguments.0)));
-        Ok(Reply::done(finished.map(|()| "won").map_err(|it| it.to_string())?))
+        Ok(Reply::done(
+            finished.map(|()| "won").map_err(|it| it.to_string())?,
+        ))
     };
     let shut = |_: In<Call<()>>, mut room: ResMut<Room>| -> CommandResult {
         room.set_open(false);
@@ -95,7 +107,9 @@ fn game(app: &mut App) -> Result {
 }
 
 pub fn hosting() -> HostOptions {
-    let doomed = |app: &mut App| game(app.add_systems(Update, || -> () { panic!("the game is broken on purpose") }));
+    let doomed = |app: &mut App| {
+        game(app.add_systems(Update, || -> () { panic!("the game is broken on purpose") }))
+    };
     let mut host = HostOptions::default()
         .with_mode(Mode::casual("four", 4), game)
         .with_mode(Mode::rated("duel", 2, 1), game)
@@ -126,7 +140,13 @@ pub fn single_node(change: impl FnOnce(&mut NodeOptions)) -> (TempDir, Node) {
 
 /// Over plain HTTP, so that it pins nothing.
 pub fn client(url: &str, name: &str) -> LobbyClient {
-    LobbyClient::new(url, name, PlayerKey::from_phrase(name), KeyFolder("unused".into())).unwrap()
+    LobbyClient::new(
+        url,
+        name,
+        PlayerKey::from_phrase(name),
+        KeyFolder("unused".into()),
+    )
+    .unwrap()
 }
 
 /// Both wait for a duel, and get their seats.
@@ -185,7 +205,9 @@ impl Sitter {
     #[track_caller]
     pub fn wait_for_welcome(&self, count: u32) {
         let ending = || self.0.lock().unwrap().0.ending().map(String::from);
-        until("a player is welcomed", || self.joins() >= count || ending().is_some());
+        until("a player is welcomed", || {
+            self.joins() >= count || ending().is_some()
+        });
         assert_eq!((ending(), self.joins()), (None, count));
     }
 
@@ -206,11 +228,15 @@ impl Sitter {
     /// Ends a rated match, once the room has seen everyone arrive.
     #[track_caller]
     pub fn win(&self, team: Option<u16>) {
-        until("the match is won", || self.ask(&format!("win {}", team.unwrap())).is_ok());
+        until("the match is won", || {
+            self.ask(&format!("win {}", team.unwrap())).is_ok()
+        });
     }
 
     #[track_caller]
     pub fn ending(&self) -> String {
-        eventually("a connection ends", || self.0.lock().unwrap().0.ending().map(String::from))
+        eventually("a connection ends", || {
+            self.0.lock().unwrap().0.ending().map(String::from)
+        })
     }
 }

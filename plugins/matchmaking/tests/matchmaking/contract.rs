@@ -20,13 +20,22 @@ struct Fleet {
 
 /// So that a winner and a loser soon meet again.
 fn hurry(options: &mut NodeOptions) {
-    options.lobby.iter_mut().for_each(|it| it.window.growth = 10_000);
+    options
+        .lobby
+        .iter_mut()
+        .for_each(|it| it.window.growth = 10_000);
 }
 
 impl Fleet {
     fn embedded() -> Self {
         let (data, node) = single_node(hurry);
-        Self { lobbies: vec![node], _host: None, _redis: None, _data: data, turn: default() }
+        Self {
+            lobbies: vec![node],
+            _host: None,
+            _redis: None,
+            _data: data,
+            turn: default(),
+        }
     }
 
     fn redis() -> Self {
@@ -40,7 +49,13 @@ impl Fleet {
         };
         let (first, host) = (start("lobby 1"), start("host"));
         let lobbies = vec![first, start("lobby 2")];
-        Self { lobbies, _host: Some(host), _redis: Some(redis), _data: data, turn: default() }
+        Self {
+            lobbies,
+            _host: Some(host),
+            _redis: Some(redis),
+            _data: data,
+            turn: default(),
+        }
     }
 
     fn player(&self, name: &str) -> LobbyClient {
@@ -51,20 +66,40 @@ impl Fleet {
     /// Until every lobby lists rooms with so many players, in this order.
     #[track_caller]
     fn lists(&self, players: &[u16]) -> Vec<RoomInfo> {
-        let list = |lobby: &Node| now(client(&lobby.url(), "reader").rooms(None, 0)).unwrap().rooms;
-        let is_right = |lobby| list(lobby).iter().map(|it| it.players).eq(players.iter().copied());
-        until(&format!("the list shows {players:?}"), || self.lobbies.iter().all(is_right));
+        let list = |lobby: &Node| {
+            now(client(&lobby.url(), "reader").rooms(None, 0))
+                .unwrap()
+                .rooms
+        };
+        let is_right = |lobby| {
+            list(lobby)
+                .iter()
+                .map(|it| it.players)
+                .eq(players.iter().copied())
+        };
+        until(&format!("the list shows {players:?}"), || {
+            self.lobbies.iter().all(is_right)
+        });
         list(&self.lobbies[0])
     }
 }
 
 fn room(title: &str, private: bool) -> NewRoom {
-    NewRoom { mode: "four".into(), title: title.into(), private }
+    NewRoom {
+        mode: "four".into(),
+        title: title.into(),
+        private,
+    }
 }
 
 #[track_caller]
 fn next_seat(client: &LobbyClient, mode: &str) -> Seat {
-    eventually("a seat comes", || now(client.status(None)).unwrap().seat.filter(|it| it.room.mode == mode))
+    eventually("a seat comes", || {
+        now(client.status(None))
+            .unwrap()
+            .seat
+            .filter(|it| it.room.mode == mode)
+    })
 }
 
 fn party(fleet: &Fleet, names: &[&str]) -> Vec<LobbyClient> {
@@ -77,18 +112,39 @@ fn party(fleet: &Fleet, names: &[&str]) -> Vec<LobbyClient> {
 }
 
 fn quick_join_fills_the_fullest_room_first(fleet: Fleet) {
-    let lonely = now(fleet.player("Ada").create(&room("  <b>Ada's</b>\n", false))).unwrap().room;
-    let busy = now(fleet.player("Bo").create(&room("", false))).unwrap().room;
+    let lonely = now(fleet.player("Ada").create(&room("  <b>Ada's</b>\n", false)))
+        .unwrap()
+        .room;
+    let busy = now(fleet.player("Bo").create(&room("", false)))
+        .unwrap()
+        .room;
     now(fleet.player("Cy").join(busy.code)).unwrap();
     assert_eq!(fleet.lists(&[2, 1])[1].title, "<b>Ada's</b>");
-    let quick = |name: &str| now(fleet.player(name).quick_join("four")).unwrap().room.code;
+    let quick = |name: &str| {
+        now(fleet.player(name).quick_join("four"))
+            .unwrap()
+            .room
+            .code
+    };
     let codes: Vec<_> = ["a", "b", "b", "c", "d", "e", "f"].map(quick).into();
     assert_eq!(codes[..6], [[busy.code; 3], [lonely.code; 3]].concat());
     assert!(!codes[..6].contains(&codes[6]));
     fleet.lists(&[4, 4, 1]);
-    assert_refused(now(fleet.player("g").join(busy.code)), Cause::Full, "is full");
-    assert_refused(now(fleet.player("g").quick_join("five")), Cause::NotFound, "duel, four");
-    assert_refused(now(fleet.player("g").quick_join("duel")), Cause::NotAllowed, "queue");
+    assert_refused(
+        now(fleet.player("g").join(busy.code)),
+        Cause::Full,
+        "is full",
+    );
+    assert_refused(
+        now(fleet.player("g").quick_join("five")),
+        Cause::NotFound,
+        "duel, four",
+    );
+    assert_refused(
+        now(fleet.player("g").quick_join("duel")),
+        Cause::NotAllowed,
+        "queue",
+    );
 }
 
 fn a_private_room_is_found_only_by_its_code(fleet: Fleet) {
@@ -100,24 +156,45 @@ fn a_private_room_is_found_only_by_its_code(fleet: Fleet) {
     assert_eq!(now(bo.join(code)).unwrap().room.players, 2);
     fleet.lists(&[]);
     let gallery = now(fleet.player("Cy").watch(code)).unwrap();
-    assert_eq!((gallery.watch, gallery.room.players, gallery.room.watchers), (true, 2, 1));
+    assert_eq!(
+        (gallery.watch, gallery.room.players, gallery.room.watchers),
+        (true, 2, 1)
+    );
     assert_eq!(now(bo.give_up_seat()).unwrap().seat, None);
     assert_eq!(now(ada.join(code)).unwrap().room.players, 1);
 }
 
 fn a_party_moves_together_or_not_at_all(fleet: Fleet) {
-    let half = ["a", "b"].map(|it| now(fleet.player(it).quick_join("four")).unwrap())[1].room.code;
+    let half = ["a", "b"].map(|it| now(fleet.player(it).quick_join("four")).unwrap())[1]
+        .room
+        .code;
     let members = party(&fleet, &["Ada", "Bo", "Cy"]);
-    assert_refused(now(members[1].quick_join("four")), Cause::NotAllowed, "Ada leads");
+    assert_refused(
+        now(members[1].quick_join("four")),
+        Cause::NotAllowed,
+        "Ada leads",
+    );
     assert_refused(now(members[0].join(half)), Cause::Full, "only 2 of the 3");
     fleet.lists(&[2]);
     let code = now(members[0].quick_join("four")).unwrap().room.code;
-    assert!(code != half && members.iter().all(|it| next_seat(it, "four").room.code == code));
-    assert_refused(now(members[0].queue("doubles")), Cause::Full, "only 2 seats");
+    assert!(
+        code != half
+            && members
+                .iter()
+                .all(|it| next_seat(it, "four").room.code == code)
+    );
+    assert_refused(
+        now(members[0].queue("doubles")),
+        Cause::Full,
+        "only 2 seats",
+    );
 
     assert_eq!(now(members[0].leave_party()).unwrap().party, None);
     let rest = now(members[1].status(None)).unwrap().party.unwrap();
-    assert_eq!((rest.leading, rest.members), (true, vec!["Bo".into(), "Cy".into()]));
+    assert_eq!(
+        (rest.leading, rest.members),
+        (true, vec!["Bo".into(), "Cy".into()])
+    );
     assert_eq!(now(members[1].join(half)).unwrap().room.players, 4);
     fleet.lists(&[4, 1]);
 }
@@ -127,7 +204,10 @@ fn the_queue_keeps_a_party_on_one_team(fleet: Fleet) {
     players.extend(party(&fleet, &["Ada", "Bo"]));
     players.push(fleet.player("Di"));
     let quitter = fleet.player("Ed");
-    assert_eq!(now(quitter.queue("doubles")).unwrap().queue.unwrap(), "doubles");
+    assert_eq!(
+        now(quitter.queue("doubles")).unwrap().queue.unwrap(),
+        "doubles"
+    );
     assert_eq!(now(quitter.leave_queue()).unwrap().queue, None);
     assert_refused(now(quitter.queue("four")), Cause::NotAllowed, "not rated");
     for leader in [0, 1, 3] {
@@ -135,10 +215,25 @@ fn the_queue_keeps_a_party_on_one_team(fleet: Fleet) {
     }
     let seats: Vec<_> = players.iter().map(|it| next_seat(it, "doubles")).collect();
     assert!(seats.iter().all(|it| it.token == seats[0].token));
-    assert_eq!(seats.iter().map(|it| it.team.unwrap()).collect::<Vec<_>>(), [0, 1, 1, 0]);
-    assert_refused(now(quitter.join(seats[0].room.code)), Cause::NotAllowed, "only the queue");
-    assert_refused(now(quitter.watch(seats[0].room.code)), Cause::Full, "observer");
-    let sitters: Vec<_> = players.iter().zip(&seats).map(|(it, seat)| Sitter::sit(it, seat)).collect();
+    assert_eq!(
+        seats.iter().map(|it| it.team.unwrap()).collect::<Vec<_>>(),
+        [0, 1, 1, 0]
+    );
+    assert_refused(
+        now(quitter.join(seats[0].room.code)),
+        Cause::NotAllowed,
+        "only the queue",
+    );
+    assert_refused(
+        now(quitter.watch(seats[0].room.code)),
+        Cause::Full,
+        "observer",
+    );
+    let sitters: Vec<_> = players
+        .iter()
+        .zip(&seats)
+        .map(|(it, seat)| Sitter::sit(it, seat))
+        .collect();
     assert_eq!(sitters[0].ask("who").unwrap(), "Ada:1 Bo:1 Cy:0 Di:0");
 }
 
@@ -148,19 +243,41 @@ fn a_result_moves_ratings_once(fleet: Fleet) {
     for games in 1..=2 {
         let seats = duel([&ada, &bo]);
         let first = Sitter::sit(&ada, &seats[0]);
-        assert_eq!(first.ask("win 0").unwrap_err(), "not every player has arrived");
+        assert_eq!(
+            first.ask("win 0").unwrap_err(),
+            "not every player has arrived"
+        );
         let second = Sitter::sit(&bo, &seats[1]);
         second.win(seats[1].team);
-        assert_eq!(first.ask("win 0").unwrap_err(), "the room already has its result");
-        let teams = [0, 1].map(|it| Team { players: vec![expected[it]], place: 1 - it as u32 });
+        assert_eq!(
+            first.ask("win 0").unwrap_err(),
+            "the room already has its result"
+        );
+        let teams = [0, 1].map(|it| Team {
+            players: vec![expected[it]],
+            place: 1 - it as u32,
+        });
         let after = rules.rate(&teams).unwrap();
         expected = [after[0][0], after[1][0]];
-        until("the game is rated", || now(ada.standing("duel")).unwrap().games == games);
+        until("the game is rated", || {
+            now(ada.standing("duel")).unwrap().games == games
+        });
     }
-    let board = now(fleet.player("Cy").leaderboard("duel", 0)).unwrap().players;
-    let rows: Vec<_> = board.iter().map(|it| (&*it.name, it.mu, it.sigma, it.games)).collect();
+    let board = now(fleet.player("Cy").leaderboard("duel", 0))
+        .unwrap()
+        .players;
+    let rows: Vec<_> = board
+        .iter()
+        .map(|it| (&*it.name, it.mu, it.sigma, it.games))
+        .collect();
     let [loser, winner] = expected;
-    assert_eq!(rows, [("Bo", winner.mu, winner.sigma, 2), ("Ada", loser.mu, loser.sigma, 2)]);
+    assert_eq!(
+        rows,
+        [
+            ("Bo", winner.mu, winner.sigma, 2),
+            ("Ada", loser.mu, loser.sigma, 2)
+        ]
+    );
     assert_eq!(now(ada.leaderboard("duel", 1)).unwrap().players, board[1..]);
     assert_eq!(now(ada.leaderboard("doubles", 0)).unwrap().players, []);
 }
@@ -168,7 +285,9 @@ fn a_result_moves_ratings_once(fleet: Fleet) {
 fn a_rush_never_overfills(fleet: Fleet) {
     let players: Vec<_> = (0..60).map(|it| fleet.player(&format!("p{it}"))).collect();
     let mut rooms = BTreeMap::<_, u32>::new();
-    let rush = players.into_iter().map(|it| async move { it.quick_join("four").await.unwrap() });
+    let rush = players
+        .into_iter()
+        .map(|it| async move { it.quick_join("four").await.unwrap() });
     for seat in now(async { tokio::task::JoinSet::from_iter(rush).join_all().await }) {
         *rooms.entry(seat.room.code).or_default() += 1;
     }

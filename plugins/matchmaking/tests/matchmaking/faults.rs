@@ -41,12 +41,25 @@ fn rooms(player: &LobbyClient) -> Option<u32> {
 fn a_thousand_joins_through_two_lobbies_never_overfill_or_double_seat() {
     let (_data, _redis, [first, second, _host]) = fleet(["lobby 1", "lobby 2", "host"]);
     // Each player asks both lobbies at once.
-    let clients = (0..1000).map(|it| (it / 2, client([&first.url, &second.url][it % 2], &format!("p{}", it / 2))));
+    let clients = (0..1000).map(|it| {
+        (
+            it / 2,
+            client([&first.url, &second.url][it % 2], &format!("p{}", it / 2)),
+        )
+    });
     let clients: Vec<_> = clients.collect();
-    let signing_in = clients.iter().cloned().map(|it| async move { it.1.status(None).await.unwrap() });
+    let signing_in = clients
+        .iter()
+        .cloned()
+        .map(|it| async move { it.1.status(None).await.unwrap() });
     now(async { JoinSet::from_iter(signing_in).join_all().await });
-    let rush = clients.into_iter().map(|(player, client)| async move { (player, client.quick_join("four").await.unwrap()) });
-    let (mut players, mut rooms) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    let rush = clients
+        .into_iter()
+        .map(|(player, client)| async move { (player, client.quick_join("four").await.unwrap()) });
+    let (mut players, mut rooms) = (
+        BTreeMap::<_, BTreeSet<_>>::new(),
+        BTreeMap::<_, BTreeSet<_>>::new(),
+    );
     for (player, seat) in now(async { JoinSet::from_iter(rush).join_all().await }) {
         players.entry(player).or_default().insert(seat.room.code);
         rooms.entry(seat.room.code).or_default().insert(player);
@@ -62,13 +75,23 @@ fn killing_every_lobby_interrupts_no_game() {
     let bo = client(&lobby.url, "Bo");
     let reserved = now(bo.join(seat.room.code)).unwrap();
     let bind = lobby.kill();
-    assert_refused(now(ada.status(None)), Cause::Unavailable, "cannot be reached");
+    assert_refused(
+        now(ada.status(None)),
+        Cause::Unavailable,
+        "cannot be reached",
+    );
     let late = Sitter::sit(&bo, &reserved);
-    assert_eq!([sitter.ask("add 1"), late.ask("add 1")].map(Result::unwrap), ["1", "2"]);
+    assert_eq!(
+        [sitter.ask("add 1"), late.ask("add 1")].map(Result::unwrap),
+        ["1", "2"]
+    );
 
     let _other = NodeProcess::start(data.path(), "lobby 2", Some(&redis), &bind);
     assert_eq!(now(ada.status(None)).unwrap().seat.unwrap().room.players, 2);
-    assert_eq!((sitter.ask("who").unwrap(), sitter.joins()), ("Ada Bo".into(), 1));
+    assert_eq!(
+        (sitter.ask("who").unwrap(), sitter.joins()),
+        ("Ada Bo".into(), 1)
+    );
 }
 
 #[test]
@@ -80,12 +103,22 @@ fn a_dead_hosts_rooms_leave_the_list_and_come_back_with_it() {
     let (bind, killed_at) = (host.kill(), Instant::now());
     until("its room is unlisted", || rooms(&ada) == Some(0));
     assert!(killed_at.elapsed() < Duration::from_secs(10));
-    assert_refused(now(ada.quick_join("four")), Cause::Unavailable, "no room host");
+    assert_refused(
+        now(ada.quick_join("four")),
+        Cause::Unavailable,
+        "no room host",
+    );
 
     let _host = NodeProcess::start(data.path(), "host", Some(&redis), &bind);
     sitter.wait_for_welcome(2);
     assert_eq!(sitter.ask("add 1").unwrap(), "10");
-    assert_eq!(now(client(&lobby.url, "Bo").join(seat.room.code)).unwrap().room.players, 2);
+    assert_eq!(
+        now(client(&lobby.url, "Bo").join(seat.room.code))
+            .unwrap()
+            .room
+            .players,
+        2
+    );
 }
 
 #[test]
@@ -95,12 +128,22 @@ fn without_redis_games_go_on_and_joins_fail_at_once_until_it_is_back() {
     let bo = client(&lobby.url, "Bo");
     // It hangs; it is killed; it is killed and has forgotten everything.
     for (count, fault) in (1..).zip(["STOP", "KILL", "wipe"]) {
-        redis.process.as_ref().unwrap().signal(if fault == "STOP" { fault } else { "KILL" });
+        redis
+            .process
+            .as_ref()
+            .unwrap()
+            .signal(if fault == "STOP" { fault } else { "KILL" });
         for limit in [5, 1] {
             let start = Instant::now();
-            assert_refused(now(bo.quick_join("four")), Cause::Unavailable, "cannot reach Redis");
+            assert_refused(
+                now(bo.quick_join("four")),
+                Cause::Unavailable,
+                "cannot reach Redis",
+            );
             assert!(start.elapsed() < Duration::from_secs(limit));
-            until("the lobby says that it is unwell", || health(&lobby).0 == 503);
+            until("the lobby says that it is unwell", || {
+                health(&lobby).0 == 503
+            });
         }
         assert_eq!(sitter.ask("add 1").unwrap(), count.to_string());
         match fault {
@@ -111,7 +154,9 @@ fn without_redis_games_go_on_and_joins_fail_at_once_until_it_is_back() {
                 redis.restart();
             }
         }
-        until("both are well", || health(&lobby).0 == 200 && health(&host).0 == 200);
+        until("both are well", || {
+            health(&lobby).0 == 200 && health(&host).0 == 200
+        });
         let again = eventually("a join works", || now(bo.quick_join("four")).ok());
         assert_eq!((again.room.code, again.room.players), (seat.room.code, 2));
     }
@@ -119,8 +164,12 @@ fn without_redis_games_go_on_and_joins_fail_at_once_until_it_is_back() {
 }
 
 fn results_waiting(data: &Path) -> Vec<std::path::PathBuf> {
-    let files = fs::read_dir(data.join("rooms")).unwrap().map(|it| it.unwrap().path());
-    files.filter(|it| it.extension().is_some_and(|it| it == "result")).collect()
+    let files = fs::read_dir(data.join("rooms"))
+        .unwrap()
+        .map(|it| it.unwrap().path());
+    files
+        .filter(|it| it.extension().is_some_and(|it| it == "result"))
+        .collect()
 }
 
 fn start_duel(url: &str) -> (LobbyClient, Seat, [Sitter; 2]) {
@@ -137,9 +186,15 @@ fn ratings_survive_the_killing_of_a_single_node() {
     let node = start(ANY_PORT);
     let (ada, seat, sitters) = start_duel(&node.url);
     sitters[0].win(seat.team);
-    let rated = eventually("it is rated", || now(ada.standing("duel")).ok().filter(|it| it.games == 1));
+    let rated = eventually("it is rated", || {
+        now(ada.standing("duel")).ok().filter(|it| it.games == 1)
+    });
     until("the room remembers its result", || {
-        let file = data.path().join("node/rooms").join(&seat.token).join("room.json");
+        let file = data
+            .path()
+            .join("node/rooms")
+            .join(&seat.token)
+            .join("room.json");
         fs::read_to_string(file).is_ok_and(|it| it.contains(r#""places":["#))
     });
     let _node = start(&node.kill());
@@ -164,7 +219,9 @@ fn a_result_outlives_redis_and_its_host_and_counts_once() {
         fs::write(&file, &result).unwrap();
         redis.restart();
         host = NodeProcess::start(data.path(), "host", Some(&redis), &bind);
-        until("the result is taken", || results_waiting(&folder).is_empty());
+        until("the result is taken", || {
+            results_waiting(&folder).is_empty()
+        });
         let standing = eventually("the lobby is back", || now(ada.standing("duel")).ok());
         assert_eq!((standing.games, standing.mu > 25.0), (1, true));
     }
@@ -175,7 +232,9 @@ fn sigterm_drains_a_host() {
     let (data, redis, [lobby, mut old]) = fleet(["lobby", "host 1"]);
     let (ada, seat, sitter) = sit(&lobby.url, "Ada");
     old.process.signal("TERM");
-    until("its room is shut", || !now(ada.rooms(None, 0)).unwrap().rooms[0].open);
+    until("its room is shut", || {
+        !now(ada.rooms(None, 0)).unwrap().rooms[0].open
+    });
     let new = NodeProcess::start(data.path(), "host 2", Some(&redis), ANY_PORT);
     let (_, other, _bo) = sit(&lobby.url, "Bo");
     assert!(other.room.code != seat.room.code && new.url.ends_with(&other.address.unwrap()));
@@ -188,14 +247,29 @@ fn sigterm_drains_a_host() {
 #[test]
 fn a_host_without_the_fleets_key_gets_no_room() {
     let (data, redis, [lobby]) = fleet(["lobby"]);
-    let other_key = Some(data.path().join("other.pem"));
-    let options = NodeOptions { host_key: other_key.clone(), ..member(data.path(), "host", &redis.url()) };
-    assert!(options.clone().start().err().unwrap().to_string().contains("copy keys/host.pem"));
-    playfield_net::PlayerKey::load_or_create_file(&other_key.unwrap()).unwrap();
+    let other_key = data.path().join("other.pem");
+    let options = NodeOptions {
+        host_key: Some(other_key.clone()),
+        ..member(data.path(), "host", &redis.url())
+    };
+    assert!(
+        options
+            .clone()
+            .start()
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("copy keys/host.pem")
+    );
+    playfield_net::PlayerKey::load_or_create_file(&other_key).unwrap();
     let host = options.start().unwrap();
     let (status, text) = fetch(host.address(), "GET /health", "", "");
     assert!(status == 503 && text.contains("this host's key"), "{text}");
-    assert_refused(now(client(&lobby.url, "Ada").quick_join("four")), Cause::Unavailable, "no room host");
+    assert_refused(
+        now(client(&lobby.url, "Ada").quick_join("four")),
+        Cause::Unavailable,
+        "no room host",
+    );
 }
 
 #[test]
@@ -203,11 +277,24 @@ fn the_stream_stays_short_and_a_lobby_that_fell_behind_it_catches_up() {
     let (data, redis, [sleeper]) = fleet(["lobby 1"]);
     sleeper.process.signal("STOP");
     let mut options = member(data.path(), "lobby 2", &redis.url());
-    (options.host, options.redis.as_mut().unwrap().snapshot_interval) = (Some(hosting()), 10);
+    (
+        options.host,
+        options.redis.as_mut().unwrap().snapshot_interval,
+    ) = (Some(hosting()), 10);
     let node = options.start().unwrap();
-    let room = NewRoom { mode: "four".into(), ..NewRoom::default() };
+    let room = NewRoom {
+        mode: "four".into(),
+        ..NewRoom::default()
+    };
     (0..100).for_each(|it| _ = now(client(&node.url(), &format!("p{it}")).create(&room)).unwrap());
-    assert!(redis.call::<u32>(&["XLEN", "playfield:directory:1:log"]).unwrap() < 30);
+    assert!(
+        redis
+            .call::<u32>(&["XLEN", "playfield:directory:1:log"])
+            .unwrap()
+            < 30
+    );
     sleeper.process.signal("CONT");
-    until("it has every room", || rooms(&client(&sleeper.url, "Ada")) == Some(100));
+    until("it has every room", || {
+        rooms(&client(&sleeper.url, "Ada")) == Some(100)
+    });
 }

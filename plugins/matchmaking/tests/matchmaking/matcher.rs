@@ -4,7 +4,9 @@ use playfield_core::Rng;
 use playfield_matchmaking::directory::{Ticket, form_matches};
 
 fn tickets(list: &[(i32, u16)], reach: u32) -> Vec<Ticket> {
-    list.iter().map(|&(skill, size)| Ticket { skill, size, reach }).collect()
+    list.iter()
+        .map(|&(skill, size)| Ticket { skill, size, reach })
+        .collect()
 }
 
 fn sorted(mut matches: Vec<Vec<Vec<usize>>>) -> Vec<Vec<Vec<usize>>> {
@@ -18,7 +20,10 @@ fn sorted(mut matches: Vec<Vec<Vec<usize>>>) -> Vec<Vec<Vec<usize>>> {
 #[test]
 fn the_oldest_takes_the_nearest_and_the_best_plays_with_the_worst() {
     let waiting = tickets(&[(50, 1), (90, 1), (20, 1), (55, 1), (40, 1)], 100);
-    assert_eq!(sorted(form_matches(&waiting, 2, 1)), [[[0], [3]], [[1], [4]]]);
+    assert_eq!(
+        sorted(form_matches(&waiting, 2, 1)),
+        [[[0], [3]], [[1], [4]]]
+    );
     assert_eq!(sorted(form_matches(&waiting, 2, 2)), [[[0, 4], [2, 3]]]);
 }
 
@@ -47,13 +52,16 @@ fn matches_are_whole_within_reach_and_balanced() {
         assert!(used.len() == count && count > 500, "{count} matched");
         for sides in &matches {
             let players = |team: &Vec<usize>| team.iter().map(|&it| waiting[it].size).sum::<u16>();
-            assert!(sides.len() == teams.into() && sides.iter().all(|it| players(it) == size));
+            assert!(
+                sides.len() == usize::from(teams) && sides.iter().all(|it| players(it) == size)
+            );
             let all = || sides.iter().flatten().map(|&it| waiting[it]);
             assert!(all().any(|one| all().all(|it| it.skill.abs_diff(one.skill) <= one.reach)));
             // No exchange of two like tickets would bring two teams closer.
             let weight = |it: &usize| waiting[*it].skill * i32::from(waiting[*it].size);
             for (home, away) in sides.iter().flat_map(|a| sides.iter().map(move |b| (a, b))) {
-                let gap = home.iter().map(weight).sum::<i32>() - away.iter().map(weight).sum::<i32>();
+                let gap =
+                    home.iter().map(weight).sum::<i32>() - away.iter().map(weight).sum::<i32>();
                 for (a, b) in home.iter().flat_map(|a| away.iter().map(move |b| (a, b))) {
                     let after = gap - 2 * (weight(a) - weight(b));
                     assert!(waiting[*a].size != waiting[*b].size || after.abs() >= gap.abs());

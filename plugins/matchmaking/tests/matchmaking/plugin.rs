@@ -15,7 +15,9 @@ struct Heard {
 }
 
 fn player(keys: &Path, url: &str, name: &str) -> App {
-    let listen = |mut replies: MessageReader<LobbyReply>, state: Res<State<LobbyState>>, mut heard: ResMut<Heard>| {
+    let listen = |mut replies: MessageReader<LobbyReply>,
+                  state: Res<State<LobbyState>>,
+                  mut heard: ResMut<Heard>| {
         heard.replies.extend(replies.read().cloned());
         heard.states.push(**state);
         heard.states.dedup();
@@ -53,7 +55,10 @@ fn meet(apps: &mut [App], mode: &str) {
     until("they meet", || {
         apps.iter_mut().for_each(App::update);
         apps.iter_mut().map(App::world_mut).all(|world| {
-            let is_there = world.resource::<Lobby>().seat().is_some_and(|it| it.room.mode == mode);
+            let is_there = world
+                .resource::<Lobby>()
+                .seat()
+                .is_some_and(|it| it.room.mode == mode);
             let is_in = *world.resource::<State<LobbyState>>() == LobbyState::InRoom;
             is_there && is_in && world.query::<&Player>().iter(world).count() == count
         })
@@ -70,20 +75,39 @@ fn a_party_follows_its_leader_from_room_to_match() {
     ask(&mut apps[0], LobbyRequest::CreateParty);
     let code = apps[0].world().resource::<Lobby>().party().unwrap().code;
     ask(&mut apps[1], LobbyRequest::JoinParty(code));
-    assert!(matches!(ask(&mut apps[0], LobbyRequest::QuickJoin("four".into())), LobbyReply::Seat(_)));
+    assert!(matches!(
+        ask(&mut apps[0], LobbyRequest::QuickJoin("four".into())),
+        LobbyReply::Seat(_)
+    ));
     meet(&mut apps, "four");
-    assert_eq!(apps[0].world().resource::<Lobby>().party().unwrap().members, ["Ada", "Bo"]);
-    assert_eq!(data.path().join("player/known-servers").read_dir().unwrap().count(), 1);
+    assert_eq!(
+        apps[0].world().resource::<Lobby>().party().unwrap().members,
+        ["Ada", "Bo"]
+    );
+    assert_eq!(
+        data.path()
+            .join("player/known-servers")
+            .read_dir()
+            .unwrap()
+            .count(),
+        1
+    );
 
     apps.extend(["Cy", "Di"].map(|it| player(data.path(), &url, it)));
     for leader in [2, 3, 0] {
         ask(&mut apps[leader], LobbyRequest::Queue("doubles".into()));
     }
     meet(&mut apps, "doubles");
-    assert_eq!(heard(&mut apps[1]).states, [Browsing, Joining, InRoom, Joining, InRoom]);
+    assert_eq!(
+        heard(&mut apps[1]).states,
+        [Browsing, Joining, InRoom, Joining, InRoom]
+    );
     ask(&mut apps[2], LobbyRequest::Leave);
-    assert_eq!(heard(&mut apps[2]).states, [Browsing, Queued, Joining, InRoom, Browsing]);
-    apps.remove(2);
+    assert_eq!(
+        heard(&mut apps[2]).states,
+        [Browsing, Queued, Joining, InRoom, Browsing]
+    );
+    drop(apps.remove(2));
     meet(&mut apps, "doubles");
 }
 
@@ -104,9 +128,13 @@ fn frames_go_on_while_a_lobby_is_silent_and_a_missing_one_is_named() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", silent.local_addr().unwrap());
     let mut app = player(data.path(), &url, "Ada");
-    app.world_mut().write_message(LobbyRequest::QuickJoin("four".into()));
+    app.world_mut()
+        .write_message(LobbyRequest::QuickJoin("four".into()));
     (0..50).for_each(|_| app.update());
-    assert_eq!(heard(&mut app).states, [LobbyState::Browsing, LobbyState::Joining]);
+    assert_eq!(
+        heard(&mut app).states,
+        [LobbyState::Browsing, LobbyState::Joining]
+    );
     assert_eq!(heard(&mut app).replies, []);
     drop(silent);
     let LobbyReply::Refused(request, refusal) = eventually("it gives up", || {
@@ -116,6 +144,10 @@ fn frames_go_on_while_a_lobby_is_silent_and_a_missing_one_is_named() {
         panic!("nobody could have answered");
     };
     assert_eq!(request, LobbyRequest::QuickJoin("four".into()));
-    assert_refused(Err::<(), _>(refusal), Cause::Unavailable, &format!("{url} cannot be reached"));
+    assert_refused(
+        Err::<(), _>(refusal),
+        Cause::Unavailable,
+        &format!("{url} cannot be reached"),
+    );
     assert_eq!(heard(&mut app).states.last(), Some(&LobbyState::Browsing));
 }

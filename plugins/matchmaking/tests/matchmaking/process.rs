@@ -19,7 +19,13 @@ pub struct Process(pub Child);
 impl Process {
     pub fn signal(&self, name: &str) {
         let line = format!("kill -{name} {}", self.0.id());
-        assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &line])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn ends_well(&mut self) -> bool {
@@ -35,7 +41,11 @@ impl Drop for Process {
 }
 
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }
 
 /// `redis-server`, or the program in `PLAYFIELD_REDIS_SERVER`, keeping what it is told.
@@ -47,7 +57,11 @@ pub struct Redis {
 
 impl Redis {
     pub fn start() -> Self {
-        let mut redis = Self { process: None, folder: tempfile::tempdir().unwrap(), port: free_port() };
+        let mut redis = Self {
+            process: None,
+            folder: tempfile::tempdir().unwrap(),
+            port: free_port(),
+        };
         redis.restart();
         redis
     }
@@ -57,11 +71,27 @@ impl Redis {
         let program = env::var("PLAYFIELD_REDIS_SERVER").unwrap_or("redis-server".into());
         let mut command = Command::new(program);
         command.args(["--bind", "127.0.0.1", "--port", &self.port.to_string()]);
-        command.args(["--requirepass", "open-sesame", "--appendonly", "yes", "--save", ""]);
-        let child = command.current_dir(self.folder.path()).stdout(Stdio::null()).spawn();
-        self.process = Some(Process(child.expect("`scripts/test` installs redis-server")));
-        until("Redis listens", || TcpStream::connect(("127.0.0.1", self.port)).is_ok());
-        until("Redis has loaded", || self.call::<usize>(&["DBSIZE"]).is_ok());
+        command.args([
+            "--requirepass",
+            "open-sesame",
+            "--appendonly",
+            "yes",
+            "--save",
+            "",
+        ]);
+        let child = command
+            .current_dir(self.folder.path())
+            .stdout(Stdio::null())
+            .spawn();
+        self.process = Some(Process(
+            child.expect("`scripts/test` installs redis-server"),
+        ));
+        until("Redis listens", || {
+            TcpStream::connect(("127.0.0.1", self.port)).is_ok()
+        });
+        until("Redis has loaded", || {
+            self.call::<usize>(&["DBSIZE"]).is_ok()
+        });
     }
 
     pub fn call<T: redis::FromRedisValue>(&self, words: &[&str]) -> redis::RedisResult<T> {
@@ -97,12 +127,20 @@ impl NodeProcess {
     pub fn start(fleet: &Path, name: &str, redis: Option<&Redis>, bind: &str) -> Self {
         let mut command = Command::new(env::current_exe().unwrap());
         command.args(["--exact", "process::be_a_node", "--ignored", "--nocapture"]);
-        command.env("FLEET", fleet).env("NODE", name).env("BIND", bind);
+        command
+            .env("FLEET", fleet)
+            .env("NODE", name)
+            .env("BIND", bind);
         command.env("REDIS", redis.map(Redis::url).unwrap_or_default());
         let mut process = Process(command.stdout(Stdio::piped()).spawn().unwrap());
         let output = BufReader::new(process.0.stdout.as_mut().unwrap());
-        let url = output.lines().find_map(|it| Some(it.ok()?.split_once("listening on ")?.1.into()));
-        Self { url: url.expect("the node starts"), process }
+        let url = output
+            .lines()
+            .find_map(|it| Some(it.ok()?.split_once("listening on ")?.1.into()));
+        Self {
+            url: url.expect("the node starts"),
+            process,
+        }
     }
 
     /// Returns where it was.
@@ -114,7 +152,9 @@ impl NodeProcess {
 #[test]
 #[ignore = "the main function of `NodeProcess`"]
 fn be_a_node() {
-    let [Ok(fleet), Ok(name), Ok(bind), Ok(redis)] = ["FLEET", "NODE", "BIND", "REDIS"].map(env::var) else {
+    let [Ok(fleet), Ok(name), Ok(bind), Ok(redis)] =
+        ["FLEET", "NODE", "BIND", "REDIS"].map(env::var)
+    else {
         return;
     };
     let options = match &*redis {
@@ -122,5 +162,6 @@ fn be_a_node() {
         _ => member(fleet.as_ref(), &name, &redis),
     };
     let node = NodeOptions { bind, ..options }.start().unwrap();
-    node.run(|node| println!("listening on {}", node.url())).unwrap();
+    node.run(|node| println!("listening on {}", node.url()))
+        .unwrap();
 }

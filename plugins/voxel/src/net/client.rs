@@ -137,10 +137,13 @@ impl RemoteEdits<'_, '_> {
 
 fn request_view(
     settings: Res<StreamingSettings>,
-    joined: Query<(), Added<LocalPlayer>>,
+    mut news: MessageReader<FromServer<TerrainNews>>,
     mut server: ToServer,
 ) {
-    if settings.is_changed() || !joined.is_empty() {
+    let starts = news
+        .read()
+        .filter(|it| matches!(it.0, TerrainNews::Start(_)));
+    if starts.count() > 0 || settings.is_changed() {
         server.send(&ViewRequest(settings.view_distance));
     }
 }

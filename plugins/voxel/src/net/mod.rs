@@ -95,6 +95,7 @@ pub struct ViewRequest(pub u32);
 
 impl NetMessage for ViewRequest {
     const NAME: &str = "voxel.view/1";
+    const FROM_SPECTATORS: bool = true;
 }
 
 /// The action behind [`RemoteEdits::request`]. Read `Judged<BlockEdit>` to learn the outcome.
