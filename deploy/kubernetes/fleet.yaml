@@ -6,6 +6,9 @@ metadata:
 spec:
   replicas: 2
   scheduling: Packed
+  # Has the busy hosts of an older version drain.
+  allocationOverflow:
+    labels: { playfield-drain: "true" }
   template:
     spec:
       container: host

@@ -34,6 +34,7 @@ struct Menu {
     status: String,
     complaint: String,
     typed: String,
+    is_queued: bool,
     party: Option<Party>,
     rooms: Vec<RoomInfo>,
     best: Vec<Standing>,
@@ -100,10 +101,10 @@ fn listen(
             .count()
             > 0;
     }
-    menu.party = lobby.party().cloned();
+    (menu.party, menu.is_queued) = (lobby.party().cloned(), lobby.queue().is_some());
     menu.status = match (**state, lobby.seat()) {
         (LobbyState::Joining, _) => "Joining...".into(),
-        _ if lobby.queue().is_some() => "Looking for an opponent...".into(),
+        _ if menu.is_queued => "Looking for an opponent...".into(),
         (_, Some(seat)) if seat.watch => format!("Watching {}", seat.room.code),
         (_, Some(seat)) => format!("In {}. Arrow keys roll.", seat.room.code),
         _ => "In the lobby".into(),
@@ -196,6 +197,10 @@ fn draw(menu: Res<Menu>, old: Query<Entity, With<Panel>>, mut commands: Commands
                 ..default()
             },
         ));
+        let duel = match menu.is_queued {
+            true => ("Cancel", Ask::LeaveQueue),
+            false => ("Rated duel", Ask::Queue(RATED.into())),
+        };
         let private = NewRoom {
             mode: CASUAL.into(),
             private: true,
@@ -206,7 +211,7 @@ fn draw(menu: Res<Menu>, old: Query<Entity, With<Panel>>, mut commands: Commands
             panel,
             "",
             [
-                ("Rated duel", Ask::Queue(RATED.into())),
+                duel,
                 ("Private room", Ask::Create(private)),
                 ("Leave", Ask::Leave),
             ],
@@ -257,7 +262,7 @@ fn draw(menu: Res<Menu>, old: Query<Entity, With<Panel>>, mut commands: Commands
         {
             row(
                 panel,
-                &format!("{place}  {name:<14.14}{rating:>6.1}{games:>5} games"),
+                &format!("{place}  {name:<14.14}{rating:>6.1}{games:>5} played"),
                 [],
             );
         }

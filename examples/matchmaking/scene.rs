@@ -6,7 +6,8 @@ use playfield::prelude::*;
 use crate::game::{ARENA, HILL, Steer};
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, set_stage)
+    app.add_plugins(WeatherPlugin::held_at(WeatherKind::Clear).at_hour(15.5))
+        .add_systems(Startup, set_stage)
         .add_systems(FixedPreUpdate, steer)
         .add_systems(Update, place_names)
         .add_observer(dress);
@@ -42,25 +43,33 @@ fn look(
 }
 
 fn disc(radius: f32, top: f32) -> Mesh {
-    Mesh::from(Cylinder::new(radius, 1.0).mesh().resolution(96))
-        .translated_by(Vec3::Y * (top - 0.5))
+    Mesh::from(Cylinder::new(radius, 8.0).mesh().resolution(96))
+        .translated_by(Vec3::Y * (top - 4.0))
 }
 
 fn set_stage(assets: Res<AssetServer>, mut commands: Commands) {
-    let eye = Transform::from_xyz(-4.8, 18.0, 19.0).looking_at(Vec3::new(-4.8, 0.0, 0.8), Dir3::Y);
-    let rim = Torus {
-        major_radius: ARENA + 1.2,
-        minor_radius: 0.18,
+    // A long lens, and to one side, so that the panel hides nothing.
+    let eye = Transform::from_xyz(-4.6, 21.0, 31.0).looking_at(Vec3::new(-4.6, 0.0, 0.6), Dir3::Y);
+    let lens = Projection::from(PerspectiveProjection {
+        fov: 0.47,
+        ..default()
+    });
+    let ring = |major_radius, minor_radius| {
+        Torus {
+            major_radius,
+            minor_radius,
+        }
+        .mesh()
+        .major_resolution(96)
     };
-    commands.spawn((OutdoorCamera, eye));
-    commands.spawn(look(&assets, disc(ARENA + 1.2, 0.0), TEAL_800, 0.1));
-    commands.spawn(look(
-        &assets,
-        rim.mesh().major_resolution(96),
-        SLATE_300,
-        0.5,
-    ));
-    commands.spawn(look(&assets, disc(500.0, -0.8), SLATE_900, 0.0));
+    commands.spawn((OutdoorCamera, eye, lens));
+    commands.spawn((Water::ocean(), Transform::from_xyz(0.0, -1.6, 0.0)));
+    commands.spawn(look(&assets, disc(ARENA + 1.2, 0.0), EMERALD_800, 0.1));
+    commands.spawn(look(&assets, disc(ARENA + 1.8, -0.25), STONE_400, 0.1));
+    commands.spawn(look(&assets, ring(ARENA + 1.2, 0.18), STONE_200, 0.5));
+    for radius in [3.0, 6.0] {
+        commands.spawn(look(&assets, ring(radius, 0.025), EMERALD_500, 0.1));
+    }
 }
 
 fn dress(

@@ -3,11 +3,20 @@
 use std::{
     error::Error,
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use bevy::prelude::*;
 use clap::{Parser, Subcommand, ValueEnum};
-use playfield::{Launch, core::presets::Presets, lab::NoteFolder, net::KeyFolder, prelude::*};
+use playfield::{
+    Launch,
+    core::presets::Presets,
+    lab::NoteFolder,
+    matchmaking::{LanSearch, LanServer},
+    net::KeyFolder,
+    prelude::*,
+};
 use playfield_sandbox::{SandboxServerPlugin, SandboxViewPlugin, WorldOptions};
 use playfield_stations::StationsPlugin;
 
@@ -65,6 +74,8 @@ struct Flags {
 
 #[derive(Subcommand)]
 enum Instead {
+    /// Lists the servers on the local network, each with the flags that join it
+    Lan,
     /// Opens the Lab's workbench, with a station for each plugin
     Lab {
         /// The station to open, by name or number; `--exec station` lists them
@@ -91,6 +102,9 @@ fn main() -> AppExit {
 }
 
 fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
+    if let Some(Instead::Lan) = flags.instead {
+        return list_servers();
+    }
     if let Some(Instead::Lab {
         station,
         data_dir,
@@ -146,6 +160,25 @@ fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
         });
     }
     Ok(app.run())
+}
+
+fn list_servers() -> Result<AppExit, Box<dyn Error>> {
+    let mut search = LanSearch::start()?;
+    thread::sleep(Duration::from_secs(2));
+    for LanServer {
+        title,
+        game,
+        address,
+        is_lobby,
+    } in search.servers()
+    {
+        let flag = if *is_lobby { "--lobby" } else { "--connect" };
+        println!("{flag} {address}\t{game}\t{title}");
+    }
+    if search.servers().next().is_none() {
+        eprintln!("no server answered");
+    }
+    Ok(AppExit::Success)
 }
 
 fn hear_lobby(mut replies: MessageReader<LobbyReply>, mut exit: MessageWriter<AppExit>) {

@@ -33,9 +33,12 @@ pub struct Flags {
     /// The most rooms to run here [default: 256, but none in a lobby with --redis]
     #[arg(long, value_name = "N")]
     rooms: Option<u32>,
-    /// Players in a room
-    #[arg(long, value_name = "N", default_value_t = 8)]
-    seats: u16,
+    /// Players in each room that runs here [default: 8]
+    #[arg(long, value_name = "N")]
+    seats: Option<u16>,
+    /// The most players that a lobby takes from one address, other than loopback
+    #[arg(long, value_name = "N", default_value_t = LobbyOptions::default().players_per_address)]
+    players_per_address: u32,
     /// Where players reach this host of a fleet, as HOST:PORT [default: what is bound]
     #[arg(long, value_name = "ADDR", requires = "redis")]
     public_address: Option<String>,
@@ -78,7 +81,8 @@ pub fn run(
 ) -> Result<AppExit, Box<dyn Error>> {
     start_logging(flags.json_logs);
     let is_in_fleet = flags.redis.is_some();
-    let mut host = HostOptions::default().with_mode(Mode::casual(MODE, flags.seats), sandbox_room);
+    let mut host = HostOptions::default()
+        .with_mode(Mode::casual(MODE, flags.seats.unwrap_or(8)), sandbox_room);
     // So that in a fleet, a lobby can die without ending a game.
     let usual = if is_lobby && is_in_fleet {
         0
@@ -86,6 +90,9 @@ pub fn run(
         host.max_rooms
     };
     host.max_rooms = flags.rooms.unwrap_or(usual);
+    if host.max_rooms == 0 && flags.seats.is_some() {
+        return Err("this lobby runs no rooms; give --seats to its hosts".into());
+    }
     host.tick_rate = playfield::TICK_RATE;
     (host.public_address, host.agones_port) = (flags.public_address, flags.agones_port);
     let redis = flags.redis.map(|url| RedisOptions {
@@ -95,7 +102,10 @@ pub fn run(
     let options = NodeOptions {
         bind: listening.bind.clone(),
         data,
-        lobby: is_lobby.then(LobbyOptions::default),
+        lobby: is_lobby.then(|| LobbyOptions {
+            players_per_address: flags.players_per_address,
+            ..default()
+        }),
         host: Some(host).filter(|it| it.max_rooms > 0),
         redis,
         certificate: listening.certificate()?,

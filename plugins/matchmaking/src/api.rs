@@ -3,7 +3,7 @@
 use playfield_net::{Join, Pass, PlayerName};
 use serde::{Deserialize, Serialize};
 
-use crate::Code;
+use crate::{Cause, Code, Refusal};
 
 /// A way to play, which room hosts offer.
 #[derive(Serialize, Deserialize, Debug, Clone, PartialEq, Eq, Hash)]
@@ -23,6 +23,12 @@ impl Mode {
     pub(crate) fn is_name(text: &str) -> bool {
         let is_plain = |it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.');
         (1..=32).contains(&text.len()) && text.bytes().all(is_plain)
+    }
+
+    /// Other text is neither sent nor stored.
+    pub(crate) fn check_name(text: &str) -> Result<&str, Refusal> {
+        let unknown = || Cause::NotFound.because(format!("there is no mode `{text:.40}`"));
+        Self::is_name(text).then_some(text).ok_or_else(unknown)
     }
 
     /// One whose rooms players join and leave as they like, with 16 observers.

@@ -105,7 +105,6 @@ pub(crate) fn claim_folder(folder: &Path) -> Result<File, NodeError> {
         let file = File::options()
             .create(true)
             .append(true)
-            .read(true)
             .open(folder.join("lock"))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => Err(io::Error::other(

@@ -76,7 +76,7 @@ fn servers_are_discovered_and_a_lobby_insists_on_tls() {
         start("Shy", "--bind 10.9.0.1:4001 --unlisted"),
     ];
     let (lobby, server) = (
-        start("Den", "lobby --bind 0.0.0.0:4002"),
+        start("Den", "lobby --bind 0.0.0.0:4002 --players-per-address 2"),
         start("Zoë's", "--bind 10.9.0.1:4003"),
     );
     assert_eq!(lobby.address, "https://0.0.0.0:4002");
@@ -94,7 +94,7 @@ fn servers_are_discovered_and_a_lobby_insists_on_tls() {
         bots.args([
             "bots",
             "--count",
-            "2",
+            "3",
             "--seconds",
             "0",
             "--lobby",
@@ -103,7 +103,12 @@ fn servers_are_discovered_and_a_lobby_insists_on_tls() {
         ]);
         outcome(bots.arg(data.path()))
     };
-    assert_eq!(bots("10.9.0.1:4002")["connected"], 2);
+    let crowd = bots("10.9.0.1:4002");
+    assert_eq!(crowd["connected"], 2);
+    assert_eq!(
+        crowd["first_fault"],
+        "2 players from your address are already here"
+    );
     assert!(
         bots("http://10.9.0.1:4002")["first_fault"]
             .as_str()

@@ -22,6 +22,9 @@ const MAX_WAITING: usize = 64;
 /// Between attempts to hear from a lobby that is out of reach.
 const RETRY: Duration = Duration::from_secs(1);
 
+/// How long an app that exits waits for the lobby to hear of it.
+const GOODBYE: Duration = Duration::from_millis(500);
+
 /// Talks to the lobby that [`open_lobby`] names, and joins the rooms that it gives seats in.
 ///
 /// Write [`LobbyRequest`]s, and read [`LobbyReply`]s, the [`Lobby`] and the [`LobbyState`]. Add it
@@ -43,7 +46,8 @@ impl Plugin for MatchmakingPlugin {
                         .before(NetSystems::Receive),
                     show_state.after(NetSystems::Receive),
                 ),
-            );
+            )
+            .add_systems(Last, say_goodbye.run_if(on_message::<AppExit>));
     }
 }
 
@@ -77,8 +81,9 @@ pub struct Lobby {
     /// The last grant that was acted on or passed over.
     grant: Option<u64>,
     waiting: VecDeque<LobbyRequest>,
-    /// With whether it is for a seat.
-    asking: Option<(Pending<LobbyReply>, bool)>,
+    /// Before its first reply comes the status that the player had, as after a crash.
+    asking: Option<(Pending<(Option<Status>, LobbyReply)>, LobbyRequest)>,
+    has_asked: bool,
     listening: Option<Pending<Result<Status, Refusal>>>,
     is_out_of_touch: bool,
 }
@@ -105,6 +110,7 @@ impl From<LobbyClient> for Lobby {
             grant: None,
             waiting: default(),
             asking: None,
+            has_asked: false,
             listening: None,
             is_out_of_touch: false,
         }
@@ -147,27 +153,33 @@ impl Lobby {
         LobbyReply::Seat(self.seat.insert(seat).clone())
     }
 
-    fn take_status(&mut self, world: &mut World, status: Status) {
-        // One that was held before the party or the queue is not theirs to follow.
-        let was_visiting = self.is_visiting();
+    /// A new seat in it is taken only if it `may_move` the player.
+    fn take_status(&mut self, world: &mut World, status: Status, may_move: bool) {
         self.status = status;
         let seat = self.status.seat.clone().filter(|it| it.grant != 0);
-        match seat.filter(|it| self.grant.replace(it.grant) != Some(it.grant)) {
-            Some(seat) if was_visiting => {
-                let reply = self.take_seat(world, seat);
-                world.write_message(reply);
-            }
-            _ => {}
+        if let Some(seat) =
+            seat.filter(|it| self.grant.replace(it.grant) != Some(it.grant) && may_move)
+        {
+            let reply = self.take_seat(world, seat);
+            world.write_message(reply);
         }
     }
 
     fn hear(&mut self, world: &mut World) {
-        if let Some(reply) = self.asking.as_mut().and_then(|it| it.0.poll()) {
-            self.asking = None;
+        if let Some((earlier, reply)) = self.asking.as_mut().and_then(|it| it.0.poll())
+            && let Some((_, request)) = self.asking.take()
+        {
+            if let Some(status) = earlier {
+                self.has_asked = true;
+                self.take_status(world, status, false);
+            }
             let reply = match reply {
                 LobbyReply::Seat(seat) => self.take_seat(world, seat),
                 LobbyReply::Status(status) => {
-                    self.take_status(world, status.clone());
+                    // A match may be made before the answer to `Queue` is.
+                    let may_move = self.is_visiting()
+                        || matches!(request, LobbyRequest::Queue(_) | LobbyRequest::JoinParty(_));
+                    self.take_status(world, status.clone(), may_move);
                     LobbyReply::Status(status)
                 }
                 other => other,
@@ -180,7 +192,7 @@ impl Lobby {
                 std::mem::replace(&mut self.is_out_of_touch, news.is_err()),
                 news,
             ) {
-                (_, Ok(status)) => self.take_status(world, status),
+                (_, Ok(status)) => self.take_status(world, status, true),
                 (false, Err(refusal)) => {
                     _ = world.write_message(LobbyReply::Refused(LobbyRequest::Status, refusal))
                 }
@@ -196,11 +208,18 @@ impl Lobby {
         if let Some(request) = self.waiting.pop_front() {
             // What it would bring could be older than the answer to this.
             self.listening = None;
-            let wants_seat = request.wants_seat();
-            self.asking = Some((
-                Pending::start(request.send(self.client.clone())),
-                wants_seat,
-            ));
+            let (client, is_first, sent) = (self.client.clone(), !self.has_asked, request.clone());
+            let work = async move {
+                let earlier = match is_first {
+                    true => client.status(None).await.map(Some),
+                    false => Ok(None),
+                };
+                match earlier {
+                    Ok(earlier) => (earlier, sent.send(client).await),
+                    Err(refusal) => (None, LobbyReply::Refused(sent, refusal)),
+                }
+            };
+            self.asking = Some((Pending::start(work), request));
         } else if self.is_visiting() && self.listening.is_none() {
             let (client, version, rests) = (
                 self.client.clone(),
@@ -248,6 +267,15 @@ fn attend(world: &mut World, mut cursor: Local<MessageCursor<LobbyRequest>>) {
     });
 }
 
+/// Otherwise others could be matched with someone who has closed the game.
+fn say_goodbye(lobby: If<Res<Lobby>>) {
+    if lobby.is_visiting() {
+        let client = lobby.client.clone();
+        let leave = async move { (client.leave_queue().await, client.leave_party().await) };
+        Pending::start(async { tokio::time::timeout(GOODBYE, leave).await.ok() }).wait();
+    }
+}
+
 fn show_state(
     mut lobby: Option<ResMut<Lobby>>,
     connection: Option<Res<ServerConnection>>,
@@ -267,7 +295,9 @@ fn show_state(
         {
             Some(ConnectionState::Joining) => LobbyState::Joining,
             Some(_) => LobbyState::InRoom,
-            None if lobby.asking.as_ref().is_some_and(|it| it.1) => LobbyState::Joining,
+            None if lobby.asking.as_ref().is_some_and(|it| it.1.wants_seat()) => {
+                LobbyState::Joining
+            }
             None if lobby.queue().is_some() => LobbyState::Queued,
             None => LobbyState::Browsing,
         }

@@ -41,12 +41,6 @@ fn json(value: &impl Serialize) -> Option<Bytes> {
     Some(serde_json::to_vec(value).expect("its keys are text").into())
 }
 
-/// A mode's name needs no escaping, and other text is no mode's name.
-fn in_query(mode: &str) -> Result<&str, Refusal> {
-    (Mode::is_name(mode).then_some(mode))
-        .ok_or_else(|| Cause::NotFound.because(format!("there is no mode `{mode:.40}`")))
-}
-
 impl LobbyClient {
     /// Nothing is sent yet. A self-made certificate is pinned in `keys`, as a game server's is.
     pub fn new(url: &str, name: &str, key: PlayerKey, keys: KeyFolder) -> Result<Self, Refusal> {
@@ -165,7 +159,7 @@ impl LobbyClient {
     /// Up to 50 public rooms, of one mode or of all.
     pub async fn rooms(&self, mode: Option<&str>, offset: u32) -> Result<RoomList, Refusal> {
         let filter = mode
-            .map(in_query)
+            .map(Mode::check_name)
             .transpose()?
             .map(|it| format!("&mode={it}"));
         let path = format!("/v1/rooms?offset={offset}{}", filter.unwrap_or_default());
@@ -253,7 +247,10 @@ impl LobbyClient {
 
     /// Up to 50 players, best first.
     pub async fn leaderboard(&self, mode: &str, offset: u32) -> Result<Leaderboard, Refusal> {
-        let path = format!("/v1/leaderboard?mode={}&offset={offset}", in_query(mode)?);
+        let path = format!(
+            "/v1/leaderboard?mode={}&offset={offset}",
+            Mode::check_name(mode)?
+        );
         self.call(Method::GET, &path, None).await
     }
 
@@ -261,7 +258,7 @@ impl LobbyClient {
     pub async fn standing(&self, mode: &str) -> Result<Standing, Refusal> {
         self.call(
             Method::GET,
-            &format!("/v1/standing?mode={}", in_query(mode)?),
+            &format!("/v1/standing?mode={}", Mode::check_name(mode)?),
             None,
         )
         .await

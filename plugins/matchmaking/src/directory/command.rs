@@ -55,7 +55,7 @@ impl FromStr for RoomId {
     }
 }
 
-/// Names a host, across its restarts.
+/// Names a host by its certificate and its address, and so across its restarts.
 #[derive(Serialize, Deserialize, Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct HostId(pub u64);
 
@@ -180,4 +180,9 @@ pub enum Command {
     LeaveQueue(Identity),
     /// Keeps the player in their party and queue.
     StillHere(Identity),
+}
+
+pub(crate) fn short_hash(bytes: &[u8]) -> u64 {
+    let hash = digest(&SHA256, bytes);
+    u64::from_le_bytes(*hash.as_ref().first_chunk().expect("a hash has 32 bytes"))
 }

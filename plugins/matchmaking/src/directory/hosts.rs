@@ -105,7 +105,7 @@ impl Directory {
             .hosts
             .values()
             .filter_map(|it| Some((it.is_draining, it.mode(name)?)));
-        let found = offers.min_by_key(|it| it.0).map(|it| it.1);
+        let found = offers.max_by_key(|it| (!it.0, it.1.seats)).map(|it| it.1);
         found.ok_or_else(|| match &self.modes()[..] {
             [] => Cause::Unavailable.because("no room host is running"),
             modes => {
@@ -116,17 +116,21 @@ impl Directory {
         })
     }
 
-    /// Where a new room goes.
-    pub(super) fn host_for(&self, mode: &Mode) -> Result<HostId, Refusal> {
-        let able = self.hosts.values().filter(|host| {
-            let has_space = host.rooms.len() < host.info.capacity as usize;
-            has_space && !host.is_draining && host.mode(&mode.name) == Some(mode)
+    /// Where a new room goes, and that host's idea of the mode, which must be one that `suits`.
+    pub(super) fn host_for(
+        &self,
+        name: &str,
+        suits: impl Fn(&Mode) -> bool,
+    ) -> Result<(HostId, Mode), Refusal> {
+        let able = self.hosts.values().filter_map(|host| {
+            let has_space = host.rooms.len() < host.info.capacity as usize && !host.is_draining;
+            Some((host, host.mode(name).filter(|it| has_space && suits(it))?))
         });
-        let best = able.min_by_key(|host| match host.rooms.len() as i64 {
+        let best = able.min_by_key(|(host, _)| match host.rooms.len() as i64 {
             rooms if host.info.packs => -rooms,
             rooms => rooms,
         });
-        (best.map(|it| it.info.id))
+        (best.map(|(host, mode)| (host.info.id, mode.clone())))
             .ok_or_else(|| Cause::Unavailable.because("every room host is full or shutting down"))
     }
 }

@@ -19,6 +19,7 @@ use playfield_core::Rng;
 use playfield_net::PublicKey;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use command::short_hash;
 pub use command::{
     Command, Guest, HostId, HostInfo, Identity, Quota, Report, RoomId, RoomReport, RoomSpec,
 };

@@ -31,6 +31,10 @@ impl Directory {
         (self.visitors.entry(player)).and_modify(|it| it.heard_at = self.now);
     }
 
+    pub(super) fn is_silent(&self, player: Identity) -> bool {
+        (self.visitors.get(&player)).is_some_and(|it| self.now - it.heard_at > QUEUE_MILLIS)
+    }
+
     pub(super) fn edit_visitor(&mut self, player: Identity, change: impl FnOnce(&mut Visitor)) {
         let new = Visitor {
             heard_at: self.now,

@@ -53,6 +53,9 @@ impl Directory {
             return Err(Cause::Unavailable.because("the party has just changed; try again"));
         }
         self.hear_from(player);
+        if let Some(silent) = members.iter().find(|it| self.is_silent(it.identity)) {
+            return Err(Cause::NotAllowed.because(format!("{} is out of touch", silent.name)));
+        }
         // Asking again does not cost them their place.
         let ticket = self.visitors.get(&player).and_then(|it| it.ticket.as_ref());
         if ticket.is_some_and(|it| it.0 == mode) {
@@ -89,7 +92,10 @@ impl Directory {
         self.queues.retain(|_, it| !it.is_empty());
         let modes = self.queues.keys().filter_map(|it| self.mode(it).ok());
         for mode in modes.cloned().collect::<Vec<_>>() {
-            let Some(teams @ 1..) = mode.teams.filter(|_| self.host_for(&mode).is_ok()) else {
+            let Some(teams @ 1..) = mode
+                .teams
+                .filter(|_| self.host_for(&mode.name, |it| *it == mode).is_ok())
+            else {
                 continue;
             };
             let ticket = |it: &Waiting| Ticket {

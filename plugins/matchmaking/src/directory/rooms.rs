@@ -82,7 +82,10 @@ impl Directory {
 
     /// Puts a new room on the best host.
     pub(super) fn open_room(&mut self, spec: RoomSpec, rng: &mut Rng) -> Result<RoomId, Refusal> {
-        let (id, host) = (spec.id, self.host_for(&spec.mode)?);
+        let (id, (host, _)) = (
+            spec.id,
+            self.host_for(&spec.mode.name, |it| *it == spec.mode)?,
+        );
         if self.rooms.contains_key(&id) {
             return Err(Cause::Unavailable.because("the room could not be named; try again"));
         }

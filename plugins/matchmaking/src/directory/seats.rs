@@ -84,7 +84,10 @@ impl Directory {
             &Mode { seats, .. } if group.len() > seats.into() => {
                 Err(Cause::Full.because(format!("a room of {name} has only {seats} seats")))
             }
-            mode => Ok(mode.clone()),
+            _ => {
+                let suits = |it: &Mode| it.teams.is_none() && group.len() <= it.seats.into();
+                Ok(self.host_for(name, suits)?.1)
+            }
         }
     }
 

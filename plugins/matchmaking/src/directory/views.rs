@@ -86,6 +86,11 @@ impl Directory {
         self.codes.contains_key(&code) || self.parties.contains_key(&code)
     }
 
+    /// Whether the player has a seat, a party or a ticket.
+    pub(crate) fn has_player(&self, player: Identity) -> bool {
+        self.seated.contains_key(&player) || self.is_visiting(player)
+    }
+
     /// Whether the player's presence has to be renewed.
     pub(crate) fn is_visiting(&self, player: Identity) -> bool {
         self.visitors.contains_key(&player)

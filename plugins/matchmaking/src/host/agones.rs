@@ -1,6 +1,7 @@
 //! A host as an Agones game server, through the REST interface of the SDK server beside it.
 
 use std::{
+    collections::HashMap,
     net::IpAddr,
     sync::Arc,
     time::{Duration, Instant},
@@ -21,9 +22,20 @@ const HEALTH: Duration = Duration::from_secs(2);
 /// The SDK server may start after this process does.
 const START_TIME: Duration = Duration::from_secs(30);
 
+/// An update of the fleet leaves allocated servers running, but can give them this label.
+const DRAIN_LABEL: &str = "playfield-drain";
+
 #[derive(Deserialize)]
 struct GameServer {
+    #[serde(default)]
+    object_meta: Metadata,
     status: GameServerStatus,
+}
+
+#[derive(Deserialize, Default)]
+struct Metadata {
+    #[serde(default)]
+    labels: HashMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -71,28 +83,26 @@ impl Agones {
             .is_ok()
     }
 
+    async fn game_server(&self) -> Result<GameServer, String> {
+        let body = self.call(Method::GET, "/gameserver").await?;
+        serde_json::from_slice(&body).map_err(|it| it.to_string())
+    }
+
     /// The node's address, and the first port that Agones has given this server.
     pub async fn public_address(&self) -> Result<String, NodeError> {
         let start = Instant::now();
         loop {
-            let found = self
-                .call(Method::GET, "/gameserver")
-                .await
-                .and_then(|body| {
-                    let server = serde_json::from_slice::<GameServer>(&body);
-                    let GameServerStatus { address, ports } =
-                        server.map_err(|it| it.to_string())?.status;
-                    match (
-                        address.parse(),
-                        ports.first().filter(|_| !address.is_empty()),
-                    ) {
-                        (Ok(IpAddr::V6(address)), Some(it)) => {
-                            Ok(format!("[{address}]:{}", it.port))
-                        }
-                        (_, Some(it)) => Ok(format!("{address}:{}", it.port)),
-                        (_, None) => Err("the game server has no address and port".into()),
-                    }
-                });
+            let found = self.game_server().await.and_then(|server| {
+                let GameServerStatus { address, ports } = server.status;
+                match (
+                    address.parse(),
+                    ports.first().filter(|_| !address.is_empty()),
+                ) {
+                    (Ok(IpAddr::V6(address)), Some(it)) => Ok(format!("[{address}]:{}", it.port)),
+                    (_, Some(it)) => Ok(format!("{address}:{}", it.port)),
+                    (_, None) => Err("the game server has no address and port".into()),
+                }
+            });
             if found.is_ok() || start.elapsed() > START_TIME {
                 return found.map_err(NodeError::Agones);
             }
@@ -110,6 +120,11 @@ impl Agones {
             if Instant::now() >= health_at {
                 health_at = Instant::now() + HEALTH;
                 self.tell("/health").await;
+                if (self.game_server().await)
+                    .is_ok_and(|it| it.object_meta.labels.contains_key(DRAIN_LABEL))
+                {
+                    host.drain();
+                }
             }
             if !is_ready && host.check().is_ok() {
                 is_ready = self.tell("/ready").await;

@@ -11,7 +11,6 @@ mod runner;
 use std::{
     collections::{BTreeMap, btree_map::Entry},
     fs::File,
-    io::{self, Read, Write},
     path::Path,
     sync::{
         Arc, Mutex,
@@ -40,11 +39,11 @@ pub use self::{
 };
 use crate::{
     NodeError, Refusal,
-    directory::{Command, Guest, HostId, HostInfo, Identity, RoomId, RoomSpec},
+    directory::{Command, Guest, HostId, HostInfo, Identity, RoomId, RoomSpec, short_hash},
     locked,
     metrics::Metrics,
     node::claim_folder,
-    store::{MatchResult, Store, random},
+    store::{MatchResult, Store},
 };
 
 const RESULT_RETRY: Duration = Duration::from_secs(1);
@@ -91,16 +90,6 @@ impl Running {
     }
 }
 
-/// The id in the file by which a host claims its folder, which is first given one.
-fn stored_id(mut claim: &File) -> io::Result<HostId> {
-    let mut bytes = [0; 8];
-    if claim.read_exact(&mut bytes).is_err() {
-        bytes = random();
-        claim.write_all(&bytes)?;
-    }
-    Ok(HostId(u64::from_le_bytes(bytes)))
-}
-
 impl Host {
     /// Resumes the rooms in `folder`, and reports from now on.
     pub async fn start(
@@ -113,7 +102,9 @@ impl Host {
     ) -> Result<Arc<Self>, NodeError> {
         let claim = claim_folder(folder)?;
         let info = HostInfo {
-            id: stored_id(&claim).map_err(|error| NodeError::file(folder, error))?,
+            id: HostId(short_hash(
+                format!("{certificate} {:?}", options.public_address).as_bytes(),
+            )),
             address: options.public_address.clone(),
             certificate,
             capacity: options.max_rooms,

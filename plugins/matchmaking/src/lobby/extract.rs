@@ -57,6 +57,7 @@ impl IntoResponse for Refusal {
 pub(super) struct Caller {
     pub guest: Guest,
     pub key: PublicKey,
+    pub source: IpAddr,
 }
 
 impl FromRequestParts<Arc<Lobby>> for Caller {
@@ -75,7 +76,9 @@ impl FromRequestParts<Arc<Lobby>> for Caller {
             return Err(Cause::TooMany.because("too many requests; slow down"));
         }
         let guest = Guest { identity, name };
-        Ok(Self { guest, key })
+        let peer = parts.extensions.get::<Peer>();
+        let source = peer.expect("the listener adds it").source;
+        Ok(Self { guest, key, source })
     }
 }
 

@@ -3,13 +3,17 @@
 use std::{
     collections::HashMap,
     hash::Hash,
+    net::IpAddr,
     sync::Mutex,
     time::{Duration, Instant},
 };
 
-use crate::{directory::SkillWindow, locked};
+use crate::{
+    directory::{Identity, SkillWindow},
+    locked,
+};
 
-/// A lobby's limits and its queue's patience. Each lobby counts requests and guesses for itself.
+/// A lobby's limits and its queue's patience. Each lobby counts all but rooms for itself.
 #[derive(Debug, Clone, PartialEq)]
 pub struct LobbyOptions {
     /// Default 10 a second, 50 at once.
@@ -20,6 +24,8 @@ pub struct LobbyOptions {
     pub rooms_per_key: u16,
     /// Open rooms made from one address other than loopback. Default 16.
     pub rooms_per_address: u16,
+    /// Players with a seat, a party or a ticket, from one address other than loopback. Default 64.
+    pub players_per_address: u32,
     /// How far apart in skill the players of a rated match may be.
     pub window: SkillWindow,
 }
@@ -36,6 +42,7 @@ impl Default for LobbyOptions {
             wrong_codes: rate(6000, 10),
             rooms_per_key: 3,
             rooms_per_address: 16,
+            players_per_address: 64,
             window: SkillWindow::default(),
         }
     }
@@ -88,6 +95,42 @@ impl<K: Hash + Eq> Limiter<K> {
             *rested = after;
         }
         is_allowed
+    }
+}
+
+/// Longer than a request can be on its way to the directory.
+const IN_FLIGHT: Duration = Duration::from_secs(3);
+
+/// Who has come from each address and when they last asked, and the count of addresses at which
+/// those who have gone are next forgotten.
+#[derive(Default)]
+pub(super) struct Crowds(Mutex<(HashMap<IpAddr, HashMap<Identity, Instant>>, usize)>);
+
+impl Crowds {
+    pub fn admit(
+        &self,
+        source: IpAddr,
+        player: Identity,
+        limit: u32,
+        is_here: impl Fn(Identity) -> bool,
+    ) -> bool {
+        let thin = |crowd: &mut HashMap<Identity, Instant>| {
+            crowd.retain(|&it, asked_at| asked_at.elapsed() < IN_FLIGHT || is_here(it));
+            !crowd.is_empty()
+        };
+        let (crowds, many) = &mut *locked(&self.0);
+        if crowds.len() > *many {
+            crowds.retain(|_, it| thin(it));
+            *many = 1024.max(2 * crowds.len());
+        }
+        let crowd = crowds.entry(source).or_default();
+        if crowd.len() >= limit as usize {
+            thin(crowd);
+        }
+        let has_space = crowd.len() < limit as usize || crowd.contains_key(&player);
+        has_space
+            .then(|| crowd.insert(player, Instant::now()))
+            .is_some()
     }
 }
 

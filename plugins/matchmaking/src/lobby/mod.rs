@@ -34,6 +34,7 @@ pub(crate) struct Lobby {
     host_key: PublicKey,
     players: Limiter<Identity>,
     guesses: Limiter<IpAddr>,
+    crowds: limits::Crowds,
 }
 
 impl Lobby {
@@ -50,6 +51,7 @@ impl Lobby {
             players: Limiter::new(options.player_requests),
 
             guesses: Limiter::new(options.wrong_codes),
+            crowds: limits::Crowds::default(),
             options,
         }
     }

@@ -2,7 +2,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use aws_lc_rs::digest::{SHA256, digest};
 use axum::{Extension, Json, Router, extract::State, routing::get};
 use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
@@ -23,7 +22,7 @@ use super::{
 use crate::{
     Cause, Code, Refusal,
     api::*,
-    directory::{Command, Quota},
+    directory::{Command, Quota, short_hash},
     store::Record,
 };
 
@@ -139,6 +138,7 @@ struct Known {
 
 impl Lobby {
     async fn seat_by(&self, caller: &Caller, command: Command) -> Answer<Seat> {
+        self.count_in(caller)?;
         self.store.submit(command).await?;
         let seat = self.store.directory().seat_of(caller.guest.identity);
         (seat.map(Json))
@@ -146,14 +146,31 @@ impl Lobby {
     }
 
     async fn status_by(&self, caller: &Caller, command: Command) -> Answer<Status> {
+        if matches!(
+            command,
+            Command::CreateParty(_) | Command::JoinParty(..) | Command::Queue(..)
+        ) {
+            self.count_in(caller)?;
+        }
         self.store.submit(command).await?;
         Ok(Json(self.store.directory().status(caller.guest.identity)))
     }
 
+    fn count_in(&self, Caller { guest, source, .. }: &Caller) -> Result<(), Refusal> {
+        let limit = self.options.players_per_address;
+        let is_here = |player| self.store.directory().has_player(player);
+        match source.is_loopback() || self.crowds.admit(*source, guest.identity, limit, is_here) {
+            true => Ok(()),
+            false => Err(Cause::TooMany.because(format!(
+                "{limit} players from your address are already here"
+            ))),
+        }
+    }
+
     /// While an address is held back, even a right code is refused, or it could go on guessing.
-    fn allow_guess(&self, peer: Peer, code: Code) -> Result<(), Refusal> {
+    fn allow_guess(&self, caller: &Caller, code: Code) -> Result<(), Refusal> {
         let is_wrong = !self.store.directory().has_code(code);
-        match self.guesses.allows(peer.source, is_wrong) {
+        match self.guesses.allows(caller.source, is_wrong) {
             true => Ok(()),
             false => {
                 Err(Cause::TooMany.because("too many wrong codes; try again in a few seconds"))
@@ -163,10 +180,8 @@ impl Lobby {
 }
 
 fn quota(owner: &[u8], rooms: u16) -> Quota {
-    let hash = digest(&SHA256, owner);
-    let owner = hash.as_ref().first_chunk().expect("a hash has 32 bytes");
     Quota {
-        owner: u64::from_le_bytes(*owner),
+        owner: short_hash(owner),
         rooms,
     }
 }
@@ -224,15 +239,15 @@ async fn rooms(
 )]
 async fn create_room(
     State(lobby): Shared,
-    Extension(peer): Extension<Peer>,
     caller: Caller,
     Body(mut room): Body<NewRoom>,
 ) -> Answer<Seat> {
+    Mode::check_name(&room.mode)?;
     room.title = text::title(&room.title)?;
     let mut quotas = vec![quota(&caller.key.0, lobby.options.rooms_per_key)];
-    if !peer.source.is_loopback() {
+    if !caller.source.is_loopback() {
         quotas.push(quota(
-            peer.source.to_string().as_bytes(),
+            caller.source.to_string().as_bytes(),
             lobby.options.rooms_per_address,
         ));
     }
@@ -254,6 +269,7 @@ async fn quick_join(
     caller: Caller,
     Body(ByMode { mode }): Body<ByMode>,
 ) -> Answer<Seat> {
+    Mode::check_name(&mode)?;
     lobby
         .seat_by(&caller, Command::QuickJoin(caller.guest.identity, mode))
         .await
@@ -266,11 +282,10 @@ async fn quick_join(
 )]
 async fn join(
     State(lobby): Shared,
-    Extension(peer): Extension<Peer>,
     caller: Caller,
     Body(ByRoomCode { code, watch }): Body<ByRoomCode>,
 ) -> Answer<Seat> {
-    lobby.allow_guess(peer, code)?;
+    lobby.allow_guess(&caller, code)?;
     let command = if watch { Command::Watch } else { Command::Join };
     lobby
         .seat_by(&caller, command(caller.guest.identity, code))
@@ -334,11 +349,10 @@ async fn create_party(State(lobby): Shared, caller: Caller) -> Answer<Status> {
 )]
 async fn join_party(
     State(lobby): Shared,
-    Extension(peer): Extension<Peer>,
     caller: Caller,
     Body(ByPartyCode { code }): Body<ByPartyCode>,
 ) -> Answer<Status> {
-    lobby.allow_guess(peer, code)?;
+    lobby.allow_guess(&caller, code)?;
     lobby
         .status_by(&caller, Command::JoinParty(caller.guest.clone(), code))
         .await
@@ -365,6 +379,7 @@ async fn join_queue(
     caller: Caller,
     Body(ByMode { mode }): Body<ByMode>,
 ) -> Answer<Status> {
+    Mode::check_name(&mode)?;
     let party = lobby
         .store
         .directory()

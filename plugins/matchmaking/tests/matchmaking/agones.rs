@@ -12,23 +12,24 @@ use std::{
     time::Duration,
 };
 
-use serde_json::json;
+use playfield_matchmaking::{Cause, Node};
+use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use crate::{common::*, http::fetch, process::*};
 
-fn real_server(folder: &Path, game_port: u16) -> Option<(Process, SocketAddr)> {
+fn status(game_port: u16) -> Value {
+    json!({ "address": "127.0.0.1", "ports": [{ "name": "default", "port": game_port }] })
+}
+
+fn real_server(folder: &Path, game_port: u16, labels: &Value) -> Option<(Process, SocketAddr)> {
     let mut command = Command::new(env::var_os("PLAYFIELD_AGONES_SDK_SERVER")?);
-    let status =
-        json!({ "address": "127.0.0.1", "ports": [{ "name": "default", "port": game_port }] });
+    let resource = json!({ "kind": "GameServer", "metadata": { "labels": labels }, "status": status(game_port) });
     let (file, address) = (
         folder.join("gameserver.json"),
         SocketAddr::from(([127, 0, 0, 1], free_port())),
     );
-    fs::write(
-        &file,
-        json!({ "kind": "GameServer", "status": status }).to_string(),
-    )
-    .unwrap();
+    fs::write(&file, resource.to_string()).unwrap();
     command
         .args(["--local", "--address", "127.0.0.1", "--file"])
         .arg(file);
@@ -46,13 +47,10 @@ fn real_server(folder: &Path, game_port: u16) -> Option<(Process, SocketAddr)> {
     Some((process, address))
 }
 
-fn stand_in(line: &str, body: &str, game_port: u16) -> (u16, String) {
-    let port = json!({ "name": "default", "port": game_port });
+fn stand_in(line: &str, body: &str, game_port: u16, labels: &Value) -> (u16, String) {
+    let server = json!({ "object_meta": { "labels": labels }, "status": status(game_port) });
     match (line, body) {
-        ("GET /gameserver", "") => (
-            200,
-            json!({ "status": { "address": "127.0.0.1", "ports": [port] } }).to_string(),
-        ),
+        ("GET /gameserver", "") => (200, server.to_string()),
         ("POST /ready" | "POST /health" | "POST /allocate" | "POST /shutdown", "{}") => {
             (200, "{}".into())
         }
@@ -61,11 +59,11 @@ fn stand_in(line: &str, body: &str, game_port: u16) -> (u16, String) {
 }
 
 /// The request's method and path, and its body.
-fn read_request(stream: &TcpStream) -> (String, String) {
+fn read_request(stream: &TcpStream) -> Option<(String, String)> {
     let mut reader = BufReader::new(stream);
     let head: Vec<_> = (&mut reader)
         .lines()
-        .map(Result::unwrap)
+        .map_while(Result::ok)
         .take_while(|it| !it.is_empty())
         .collect();
     let length = head
@@ -75,80 +73,111 @@ fn read_request(stream: &TcpStream) -> (String, String) {
     reader
         .take(length.unwrap_or(0))
         .read_to_string(&mut body)
-        .unwrap();
-    (head[0].trim_end_matches(" HTTP/1.1").into(), body)
+        .ok()?;
+    Some((head.first()?.trim_end_matches(" HTTP/1.1").into(), body))
 }
 
-#[test]
-fn a_host_is_ready_then_allocated_and_shuts_down_after_its_last_room() {
-    let (data, redis, game_port) = (tempfile::tempdir().unwrap(), Redis::start(), free_port());
-    let real = real_server(data.path(), game_port);
-    let (recorder, calls) = (
-        TcpListener::bind("127.0.0.1:0").unwrap(),
-        Arc::new(Mutex::new(Vec::new())),
-    );
-    let (upstream, record) = (real.as_ref().map(|it| it.1), calls.clone());
-    let agones_port = Some(recorder.local_addr().unwrap().port());
-    thread::spawn(move || {
-        for mut stream in recorder.incoming().flatten() {
-            let (line, body) = read_request(&stream);
-            let (status, answer) = upstream.map_or_else(
-                || stand_in(&line, &body, game_port),
-                |it| fetch(it, &line, "", &body),
-            );
-            record.lock().unwrap().push(format!("{line} {status}"));
-            write!(
-                stream,
-                "HTTP/1.1 {status} -\r\nContent-Length: {}\r\n\r\n{answer}",
-                answer.len()
-            )
-            .ok();
+struct Pod {
+    host: Option<Node>,
+    lobby: Node,
+    calls: Arc<Mutex<Vec<String>>>,
+    real: Option<(Process, SocketAddr)>,
+    _rest: (Redis, TempDir),
+}
+
+impl Pod {
+    fn start(labels: Value) -> Self {
+        let (data, redis, game_port) = (tempfile::tempdir().unwrap(), Redis::start(), free_port());
+        let real = real_server(data.path(), game_port, &labels);
+        let (recorder, calls) = (
+            TcpListener::bind("127.0.0.1:0").unwrap(),
+            Arc::new(Mutex::new(Vec::new())),
+        );
+        let (upstream, record) = (real.as_ref().map(|it| it.1), calls.clone());
+        let agones_port = Some(recorder.local_addr().unwrap().port());
+        thread::spawn(move || {
+            for mut stream in recorder.incoming().flatten() {
+                let Some((line, body)) = read_request(&stream) else {
+                    continue;
+                };
+                let own = || stand_in(&line, &body, game_port, &labels);
+                let (status, answer) = upstream.map_or_else(own, |it| fetch(it, &line, "", &body));
+                record.lock().unwrap().push(format!("{line} {status}"));
+                write!(
+                    stream,
+                    "HTTP/1.1 {status} -\r\nContent-Length: {}\r\n\r\n{answer}",
+                    answer.len()
+                )
+                .ok();
+            }
+        });
+        let lobby = member(data.path(), "lobby", &redis.url()).start().unwrap();
+        let mut options = member(data.path(), "host", &redis.url());
+        let hosting = options.host.as_mut().unwrap();
+        (hosting.agones_port, hosting.empty_time) = (agones_port, Duration::from_millis(500));
+        options.bind = format!("127.0.0.1:{game_port}");
+        Self {
+            host: Some(options.start().unwrap()),
+            lobby,
+            calls,
+            real,
+            _rest: (redis, data),
         }
-    });
-    let steps = || {
-        let calls = calls.lock().unwrap();
-        calls
+    }
+
+    fn count(&self, call: &str) -> usize {
+        self.calls
+            .lock()
+            .unwrap()
             .iter()
-            .filter(|it| *it != "POST /health 200")
-            .cloned()
-            .collect::<Vec<_>>()
-    };
-    let assert_state = |state: &str| {
-        let shown = upstream.map(|it| fetch(it, "GET /gameserver", "", "").1);
+            .filter(|it| **it == format!("POST /{call} 200"))
+            .count()
+    }
+
+    #[track_caller]
+    fn comes_to_be(&self, state: &str, call: &str) {
+        until(state, || self.count(call) > 0);
+        let shown = self
+            .real
+            .as_ref()
+            .map(|it| fetch(it.1, "GET /gameserver", "", "").1);
         assert!(
             shown.as_ref().is_none_or(|it| it.contains(state)),
             "{shown:?}"
         );
-    };
+    }
 
-    let lobby = member(data.path(), "lobby", &redis.url()).start().unwrap();
-    let mut options = member(data.path(), "host", &redis.url());
-    let hosting = options.host.as_mut().unwrap();
-    (hosting.agones_port, hosting.empty_time) = (agones_port, Duration::from_millis(500));
-    options.bind = format!("127.0.0.1:{game_port}");
-    let host = options.start().unwrap();
-    until("it is ready", || steps().len() == 2);
-    assert_state("Ready");
+    fn has_drained(&self) -> bool {
+        self.host.as_ref().unwrap().has_drained()
+    }
+}
 
-    let ada = client(&lobby.url(), "Ada");
-    let seat = now(ada.quick_join("four")).unwrap();
-    assert_eq!(seat.address, Some(format!("127.0.0.1:{game_port}")));
-    let sitter = Sitter::sit(&ada, &seat);
-    until("it is allocated, and has twice been healthy", || {
-        steps().len() == 3 && calls.lock().unwrap().len() >= 5
-    });
-    assert_state("Allocated");
-    assert!(!host.has_drained());
+#[test]
+fn a_host_is_ready_then_allocated_and_shuts_down_after_its_last_room() {
+    let mut pod = Pod::start(json!({ "other": "label" }));
+    pod.comes_to_be("Ready", "ready");
+    assert_eq!(pod.count("allocate"), 0);
+    let ada = client(&pod.lobby.url(), "Ada");
+    let sitter = Sitter::sit(&ada, &now(ada.quick_join("four")).unwrap());
+    pod.comes_to_be("Allocated", "allocate");
+    until("it has twice been healthy", || pod.count("health") >= 2);
+    assert!(!pod.has_drained());
     drop(sitter);
-    until("it has drained", || host.has_drained());
-    drop(host);
+    until("it has drained", || pod.has_drained());
+    pod.host = None;
     assert_eq!(
-        steps(),
-        [
-            "GET /gameserver 200",
-            "POST /ready 200",
-            "POST /allocate 200",
-            "POST /shutdown 200"
-        ]
+        ["ready", "allocate", "shutdown"].map(|it| pod.count(it)),
+        [1; 3]
+    );
+}
+
+#[test]
+fn a_host_that_its_fleet_has_labelled_drains() {
+    let pod = Pod::start(json!({ "playfield-drain": "true" }));
+    until("it has drained", || pod.has_drained());
+    assert_refused(
+        now(client(&pod.lobby.url(), "Ada").quick_join("four")),
+        Cause::Unavailable,
+        "shutting down",
     );
 }

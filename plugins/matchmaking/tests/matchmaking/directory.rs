@@ -198,6 +198,22 @@ fn rooms_are_spread_or_packed_and_a_draining_host_gets_none() {
 }
 
 #[test]
+fn hosts_may_differ_in_the_size_of_a_mode() {
+    let mut rig = Rig::new(false);
+    let modes = vec![Mode::casual("four", 2)];
+    rig.apply(
+        HostInfo {
+            modes,
+            ..host(2, false)
+        }
+        .signed_by(&rig.key),
+    )
+    .unwrap();
+    (0..36).for_each(|it| _ = rig.quick(it));
+    assert_eq!(rig.directory.counts(), [2, 12, 36, 0]);
+}
+
+#[test]
 fn only_a_host_with_the_key_registers_or_speaks_for_a_room() {
     let mut rig = Rig::new(false);
     let stranger = host(3, false).signed_by(&PlayerKey::from_phrase("other"));

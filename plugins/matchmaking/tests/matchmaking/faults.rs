@@ -124,10 +124,17 @@ fn a_dead_hosts_rooms_leave_the_list_and_come_back_with_it() {
 #[test]
 fn without_redis_games_go_on_and_joins_fail_at_once_until_it_is_back() {
     let (_data, mut redis, [lobby, host]) = fleet(["lobby", "host"]);
+    let (ada, bo) = (client(&lobby.url, "Ada"), client(&lobby.url, "Bo"));
+    let elsewhere = NewRoom {
+        mode: "four".into(),
+        private: true,
+        ..NewRoom::default()
+    };
+    now(ada.create(&elsewhere)).unwrap();
+    redis.call::<()>(&["SAVE"]).unwrap();
     let (_, seat, sitter) = sit(&lobby.url, "Ada");
-    let bo = client(&lobby.url, "Bo");
-    // It hangs; it is killed; it is killed and has forgotten everything.
-    for (count, fault) in (1..).zip(["STOP", "KILL", "wipe"]) {
+    // It hangs; it is killed; it comes back as it was when Ada had another seat; it comes back empty.
+    for (count, fault) in (1..).zip(["STOP", "KILL", "old", "empty"]) {
         redis
             .process
             .as_ref()
@@ -135,8 +142,9 @@ fn without_redis_games_go_on_and_joins_fail_at_once_until_it_is_back() {
             .signal(if fault == "STOP" { fault } else { "KILL" });
         for limit in [5, 1] {
             let start = Instant::now();
+            // Had it been granted after all, it would take her out of her room.
             assert_refused(
-                now(bo.quick_join("four")),
+                now(ada.create(&elsewhere)),
                 Cause::Unavailable,
                 "cannot reach Redis",
             );
@@ -150,7 +158,12 @@ fn without_redis_games_go_on_and_joins_fail_at_once_until_it_is_back() {
             "STOP" => redis.process.as_ref().unwrap().signal("CONT"),
             "KILL" => redis.restart(),
             _ => {
-                fs::remove_dir_all(redis.folder.path().join("appendonlydir")).unwrap();
+                let file = |name| redis.folder.path().join(name);
+                fs::remove_dir_all(file("appendonlydir")).unwrap();
+                if fault == "old" {
+                    // An append-only file may begin as a dump does.
+                    fs::rename(file("dump.rdb"), file("appendonly.aof")).unwrap();
+                }
                 redis.restart();
             }
         }
@@ -158,9 +171,24 @@ fn without_redis_games_go_on_and_joins_fail_at_once_until_it_is_back() {
             health(&lobby).0 == 200 && health(&host).0 == 200
         });
         let again = eventually("a join works", || now(bo.quick_join("four")).ok());
-        assert_eq!((again.room.code, again.room.players), (seat.room.code, 2));
+        assert_eq!(
+            (again.room.code, again.room.players),
+            (seat.room.code, 2),
+            "{fault}"
+        );
     }
     assert_eq!(sitter.joins(), 1);
+}
+
+#[test]
+fn a_redis_that_takes_no_writes_is_unhealthy() {
+    let (_data, redis, [lobby]) = fleet(["lobby"]);
+    for (limit, status) in [("1", 503), ("0", 200)] {
+        redis
+            .call::<()>(&["CONFIG", "SET", "maxmemory", limit])
+            .unwrap();
+        until("the lobby says so", || health(&lobby).0 == status);
+    }
 }
 
 fn results_waiting(data: &Path) -> Vec<std::path::PathBuf> {

@@ -151,3 +151,20 @@ fn frames_go_on_while_a_lobby_is_silent_and_a_missing_one_is_named() {
     );
     assert_eq!(heard(&mut app).states.last(), Some(&LobbyState::Browsing));
 }
+
+#[test]
+fn a_party_outlasts_a_crash_but_not_an_exit() {
+    let (data, node) = single_node(|_| {});
+    let start = || player(data.path(), &node.url(), "Ada");
+    ask(&mut start(), LobbyRequest::CreateParty);
+    let mut app = start();
+    ask(&mut app, LobbyRequest::Modes);
+    assert!(app.world().resource::<Lobby>().party().is_some());
+    ask(&mut app, LobbyRequest::Queue("duel".into()));
+    app.world_mut().write_message(AppExit::Success);
+    app.update();
+    let LobbyReply::Status(status) = ask(&mut start(), LobbyRequest::Status) else {
+        panic!("the lobby is there");
+    };
+    assert_eq!((status.party, status.queue), (None, None));
+}

@@ -12,7 +12,7 @@ use bevy::log::{info, warn};
 use redis::{Cmd, Value, aio::MultiplexedConnection, cmd, pipe, streams::StreamReadReply};
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, LOG, Redis, SNAPSHOT};
+use super::{Entry, Fault, LOG, Link, Redis, SNAPSHOT, out_of_reach};
 use crate::{
     directory::{Command, Directory},
     locked,
@@ -48,6 +48,8 @@ pub(super) struct Follower {
     position: Position,
     /// Where the last snapshot was due. Followers that lag get one interval to catch up.
     milestone: Position,
+    /// When Redis last answered, and its clock then.
+    heard: (Instant, u64),
 }
 
 impl Follower {
@@ -58,6 +60,7 @@ impl Follower {
             redis,
             position: Position::default(),
             milestone: Position::default(),
+            heard: (Instant::now(), 0),
         };
         follower.catch_up().await?;
         Ok(follower)
@@ -83,17 +86,21 @@ impl Follower {
 
     async fn catch_up(&mut self) -> Result<(), Fault> {
         while !self.step(false).await? {}
-        *locked(&self.redis.link) = Some((self.redis.connect().await?, Instant::now()));
+        let link = Link {
+            connection: self.redis.connect().await?,
+            heard: self.heard,
+            written_at: Instant::now(),
+            fault: None,
+        };
+        *locked(&self.redis.link) = Some(link);
         Ok(())
     }
 
     async fn follow(&mut self) -> Result<std::convert::Infallible, Fault> {
         loop {
             self.step(true).await?;
-            (locked(&self.redis.link)
-                .as_mut()
-                .ok_or("a connection broke")?)
-            .1 = Instant::now();
+            let mut link = locked(&self.redis.link);
+            link.as_mut().ok_or("it takes no writes")?.heard = self.heard;
         }
     }
 
@@ -103,10 +110,13 @@ impl Follower {
         read.arg(("COUNT", BATCH))
             .arg(waits.then_some(("BLOCK", BLOCK_MILLIS)));
         read.arg(("STREAMS", LOG, self.position.text()));
-        let mut both = pipe();
-        both.add_command(read).add_command(self.position.lookup());
-        let (news, last): (Option<StreamReadReply>, Vec<Value>) =
-            both.query_async(&mut self.connection).await?;
+        let mut all = pipe();
+        all.add_command(read)
+            .add_command(self.position.lookup())
+            .cmd("TIME");
+        let (news, last, (seconds, micros)): (Option<StreamReadReply>, Vec<Value>, (u64, u64)) =
+            all.query_async(&mut self.connection).await?;
+        self.heard = (Instant::now(), seconds * 1000 + micros / 1000);
         if last.is_empty() {
             self.load().await?;
             return Ok(false);
@@ -121,10 +131,28 @@ impl Follower {
             let read = entry
                 .get::<Vec<u8>>("c")
                 .and_then(|it| postcard::from_bytes(&it).ok());
-            // Every follower passes over what cannot be read in the same way.
-            let (seed, command) = read.unwrap_or((0, Command::Tick));
-            let millis = position.0.saturating_sub(self.position.0);
-            let outcome = self.redis.replica.apply(millis, seed, command);
+            // Every follower passes over the late and the unreadable in the same way.
+            let (seed, command) = match read {
+                Some(Entry {
+                    seed,
+                    deadline,
+                    command,
+                }) if position.0 <= deadline => (seed, Some(command)),
+                other => (other.map_or(0, |it| it.seed), None),
+            };
+            let (millis, is_late) = (
+                position.0.saturating_sub(self.position.0),
+                command.is_none(),
+            );
+            let outcome = self
+                .redis
+                .replica
+                .apply(millis, seed, command.unwrap_or(Command::Tick));
+            let outcome = if is_late {
+                Err(out_of_reach())
+            } else {
+                outcome
+            };
             self.position = position;
             let waiter = locked(&self.redis.waiting).remove(&seed);
             let is_own = waiter.map(|it| it.send(outcome)).is_some();
@@ -175,18 +203,19 @@ impl Follower {
         Ok(())
     }
 
-    /// Starts again from the snapshot. If Redis has none that fits, it gets this node's directory.
+    /// Starts again from a snapshot that is ahead. If there is none, Redis has lost what this node
+    /// knows, and gets its directory.
     async fn load(&mut self) -> Result<(), Fault> {
         let bytes = self.watch_snapshot().await?;
         if let Ok((position, directory)) = postcard::from_bytes::<(Position, Directory)>(&bytes)
+            && position > self.position
             && self.has(position).await?
         {
             *self.redis.replica.lock() = directory;
             (self.position, self.milestone) = (position, position);
             return Ok(());
         }
-        let (seconds, micros): (u64, u64) = cmd("TIME").query_async(&mut self.connection).await?;
-        let first = Position(seconds * 1000 + micros / 1000, 0);
+        let first = Position(self.heard.1.max(self.position.0 + 1), 0);
         let mut found = pipe();
         found.atomic().del(LOG).set(SNAPSHOT, self.snapshot(first)?);
         found.cmd("XADD").arg((LOG, first.text(), "c", ""));

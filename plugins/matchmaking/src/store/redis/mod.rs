@@ -18,7 +18,8 @@ use redis::{
     AsyncConnectionConfig, Client, ConnectionAddr, IntoConnectionInfo, RedisResult,
     aio::MultiplexedConnection, cmd, io::tcp::TcpSettings,
 };
-use tokio::{sync::oneshot, time::timeout};
+use serde::{Deserialize, Serialize};
+use tokio::{sync::oneshot, time::timeout_at};
 
 use self::follower::Follower;
 use super::replica::Replica;
@@ -29,6 +30,11 @@ const LOG: &str = "playfield:directory:1:log";
 const SNAPSHOT: &str = "playfield:directory:1:snapshot";
 /// The longest wait for a command's outcome.
 const PATIENCE: Duration = Duration::from_secs(2);
+
+/// What is kept of that for the outcome's way back.
+const WAY_BACK: Duration = Duration::from_millis(250);
+/// Without a write for this long the connection is made anew, in case the name now leads elsewhere.
+const STALE: Duration = Duration::from_secs(5);
 
 type Fault = Box<dyn Error + Send + Sync>;
 
@@ -92,10 +98,28 @@ pub(super) struct Redis {
     client: Client,
     replica: Arc<Replica>,
     snapshot_interval: u64,
-    /// The connection that all requests share, and when the follower last heard from Redis.
-    link: Mutex<Option<(MultiplexedConnection, Instant)>>,
+    link: Mutex<Option<Link>>,
     /// Those who wait for the command with this seed.
     waiting: Mutex<HashMap<u64, oneshot::Sender<Result<(), Refusal>>>>,
+}
+
+/// The connection that all requests share.
+struct Link {
+    connection: MultiplexedConnection,
+    /// When the follower last heard from Redis, and Redis's clock then, in milliseconds.
+    heard: (Instant, u64),
+    written_at: Instant,
+    /// Why the last write failed, such as a full memory.
+    fault: Option<Refusal>,
+}
+
+/// A command in the stream.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    seed: u64,
+    /// By Redis's clock. If it lands later, its sender has been told that it failed, so it must.
+    deadline: u64,
+    command: Command,
 }
 
 fn out_of_reach() -> Refusal {
@@ -155,39 +179,71 @@ impl Redis {
         .await
     }
 
+    fn with_link<T>(&self, read: impl FnOnce(&Link) -> T) -> Result<T, Refusal> {
+        let link = locked(&self.link);
+        let live = link.as_ref().filter(|it| it.heard.0.elapsed() < PATIENCE);
+        live.map(read).ok_or_else(out_of_reach)
+    }
+
     fn link(&self) -> Result<MultiplexedConnection, Refusal> {
-        match &*locked(&self.link) {
-            Some((link, heard_at)) if heard_at.elapsed() < PATIENCE => Ok(link.clone()),
-            _ => Err(out_of_reach()),
-        }
+        self.with_link(|it| it.connection.clone())
     }
 
     pub fn check(&self) -> Result<(), Refusal> {
-        self.link().map(drop)
+        self.with_link(|it| it.fault.clone())?.map_or(Ok(()), Err)
+    }
+
+    /// `None` if Redis did not answer.
+    fn note_write(&self, outcome: Option<&RedisResult<bool>>) -> Result<(), Refusal> {
+        let mut slot = locked(&self.link);
+        let link = slot.as_mut().ok_or_else(out_of_reach)?;
+        let (refusal, is_broken) = match outcome {
+            Some(Ok(true)) => {
+                (link.written_at, link.fault) = (Instant::now(), None);
+                return Ok(());
+            }
+            Some(Err(error)) if !error.is_unrecoverable_error() => {
+                let refusal =
+                    Cause::Unavailable.because(format!("Redis refuses to write: {error}"));
+                if link.fault.replace(refusal.clone()).is_none() {
+                    warn!("{refusal}");
+                }
+                (refusal, false)
+            }
+            other => (out_of_reach(), matches!(other, Some(Err(_)))),
+        };
+        // The follower then connects again.
+        slot.take_if(|it| is_broken || it.written_at.elapsed() > STALE);
+        Err(refusal)
     }
 
     pub async fn submit(&self, seed: u64, command: Command) -> Result<(), Refusal> {
-        let entry = postcard::to_stdvec(&(seed, command)).expect("plain data can be encoded");
-        let (mut link, (sender, outcome)) = (self.link()?, oneshot::channel());
+        let until = Instant::now() + PATIENCE;
+        let (mut link, (heard_at, clock)) =
+            self.with_link(|it| (it.connection.clone(), it.heard))?;
+        let deadline = clock + (until - WAY_BACK - heard_at).as_millis() as u64;
+        let entry = postcard::to_stdvec(&Entry {
+            seed,
+            deadline,
+            command,
+        });
+        let mut add = cmd("XADD");
+        add.arg((
+            LOG,
+            "NOMKSTREAM",
+            "*",
+            "c",
+            entry.expect("plain data can be encoded"),
+        ));
+
+        let (sender, outcome) = oneshot::channel();
         locked(&self.waiting).insert(seed, sender);
         let _waiter = Waiter(self, seed);
-        let exchange = async {
-            let mut add = cmd("XADD");
-            add.arg((LOG, "NOMKSTREAM", "*", "c", entry));
-            match add.query_async::<Option<String>>(&mut link).await {
-                Ok(added) => added.and(Some(outcome))?.await.ok(),
-                Err(error) if error.is_unrecoverable_error() => {
-                    // Has the follower connect again.
-                    *locked(&self.link) = None;
-                    None
-                }
-                // Out of memory, say, or read-only.
-                Err(error) => Some(Err(
-                    Cause::Unavailable.because(format!("Redis refuses to write: {error}"))
-                )),
-            }
-        };
-        let outcome = timeout(PATIENCE, exchange).await.ok().flatten();
-        outcome.unwrap_or_else(|| Err(out_of_reach()))
+        let added = timeout_at(until.into(), add.query_async::<Option<String>>(&mut link)).await;
+        self.note_write(added.ok().map(|it| it.map(|id| id.is_some())).as_ref())?;
+        match timeout_at(until.into(), outcome).await {
+            Ok(Ok(outcome)) => outcome,
+            _ => Err(out_of_reach()),
+        }
     }
 }
