@@ -1,7 +1,5 @@
 //! Which tickets play together, and on which sides.
 
-use std::cmp::Reverse;
-
 use serde::{Deserialize, Serialize};
 
 /// Tickets that one search looks at, for each seat of the match.
@@ -193,22 +191,26 @@ impl Search<'_> {
         chosen
             .iter()
             .for_each(|&(it, team)| sums[team] += weight(it));
-        loop {
-            let pairs = (0..chosen.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-            let swaps = pairs.filter_map(|(a, b)| {
-                let ((one, home), (other, away)) = (chosen[a], chosen[b]);
-                let moved = weight(one) - weight(other);
-                // Half of the fall in the sum of the squares of the teams' sums.
-                let gain = i128::from(moved) * i128::from(sums[home] - sums[away] - moved);
-                let is_alike = tickets[one].size == tickets[other].size;
-                (is_alike && gain > 0).then_some((Reverse(gain), a, b, moved))
-            });
-            let Some((_, a, b, moved)) = swaps.min() else {
-                return;
-            };
-            sums[chosen[a].1] -= moved;
-            sums[chosen[b].1] += moved;
-            (chosen[a].1, chosen[b].1) = (chosen[b].1, chosen[a].1);
+        let mut has_swapped = true;
+        while std::mem::take(&mut has_swapped) {
+            for a in 0..chosen.len() {
+                let (one, home) = chosen[a];
+                let swaps = chosen[..a]
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(b, &(other, away))| {
+                        let moved = weight(one) - weight(other);
+                        // Half of the fall in the sum of the squares of the teams' sums.
+                        let gain = moved.saturating_mul(sums[home] - sums[away] - moved);
+                        (gain > 0 && tickets[one].size == tickets[other].size)
+                            .then_some((gain, b, moved))
+                    });
+                if let Some((_, b, moved)) = swaps.max() {
+                    sums[home] -= moved;
+                    sums[chosen[b].1] += moved;
+                    (chosen[a].1, chosen[b].1, has_swapped) = (chosen[b].1, home, true);
+                }
+            }
         }
     }
 }

@@ -13,7 +13,7 @@ mod rooms;
 mod seats;
 mod views;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use playfield_core::Rng;
 use playfield_net::PublicKey;
@@ -27,6 +27,9 @@ pub use matcher::{SkillWindow, Ticket, form_matches};
 pub use seats::SEAT_MILLIS;
 
 use crate::{Code, Refusal};
+
+// The standard hasher would cost more than the lookup.
+type HashMap<K, V> = std::collections::HashMap<K, V, bevy::platform::hash::RandomState>;
 
 /// Between sweeps for the silent, and rounds of matching.
 const ROUND_MILLIS: u64 = 250;
@@ -55,7 +58,7 @@ pub struct Directory {
     seated: HashMap<Identity, RoomId>,
     /// When to look at each reservation, soonest first.
     reservations: VecDeque<(u64, Identity)>,
-    visitors: BTreeMap<Identity, parties::Visitor>,
+    visitors: HashMap<Identity, parties::Visitor>,
     parties: HashMap<Code, Vec<Guest>>,
     /// By mode, and then by age.
     queues: BTreeMap<String, BTreeMap<u64, queue::Waiting>>,

@@ -92,10 +92,9 @@ impl Directory {
 
     pub(super) fn drop_silent_visitors(&mut self) {
         let silences = (self.visitors.iter()).map(|(&player, it)| (player, self.now - it.heard_at));
-        for (player, silence) in silences
-            .filter(|it| it.1 > QUEUE_MILLIS)
-            .collect::<Vec<_>>()
-        {
+        let mut silent: Vec<_> = silences.filter(|it| it.1 > QUEUE_MILLIS).collect();
+        silent.sort_unstable();
+        for (player, silence) in silent {
             self.leave_queue(player);
             if silence > PARTY_MILLIS {
                 self.leave_party(player);

@@ -74,7 +74,7 @@ pub(crate) struct Host {
 
 struct Running {
     spec: RoomSpec,
-    orders: crossbeam_channel::Sender<Order>,
+    orders: std::sync::mpsc::Sender<Order>,
     pulse: Arc<Mutex<Pulse>>,
     thread: JoinHandle<()>,
     /// It has been told to end, or has hung.
@@ -152,7 +152,7 @@ impl Host {
             .find(|it| it.0.name == spec.mode.name);
         let (_, setup) =
             offered.ok_or_else(|| format!("the host has no mode `{}`", spec.mode.name))?;
-        let (orders, inbox) = crossbeam_channel::unbounded();
+        let (orders, inbox) = std::sync::mpsc::channel();
         let pulse = Arc::new(Mutex::new(Pulse {
             present: memory.present.clone(),
             is_shut: memory.is_shut,

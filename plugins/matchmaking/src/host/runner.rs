@@ -2,13 +2,16 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        mpsc::{Receiver, RecvTimeoutError},
+    },
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
 use bevy::prelude::*;
-use crossbeam_channel::{Receiver, RecvTimeoutError};
+
 use playfield_core::{OneThreadPlugin, prelude::*};
 use playfield_net::{NetServerPlugin, NetServerSettings, SimState, hosting::listen_on};
 
@@ -164,7 +167,11 @@ impl Runner {
         let (mut frame_at, mut roll_call_at, mut checkpoint_at) = (start, start, start);
         let mut has_told_result = false;
         loop {
-            match self.orders.recv_deadline(frame_at) {
+            // The standard channel sleeps at once, where crossbeam's spins for a tenth of a room's time.
+            match self
+                .orders
+                .recv_timeout(frame_at.saturating_duration_since(Instant::now()))
+            {
                 Ok(Order::Knock(knock)) => door.knock(app.world_mut(), *knock),
                 Ok(Order::Remove(strays)) => door.remove(app.world_mut(), &strays),
                 Ok(Order::End) => return Ending::ForGood("the room has closed"),

@@ -77,5 +77,8 @@ pub(crate) fn dial(
     let token = answer
         .unwrap_or(Err(MISMATCH.into()))
         .map_err(DialError::Refused)?;
-    Ok(ClientSocket::open(server, &token)?)
+    let mut socket = ClientSocket::open(server, &token)?;
+    // Sends netcode's first packet, a frame sooner than the app would.
+    socket.receive(Duration::ZERO, drop);
+    Ok(socket)
 }

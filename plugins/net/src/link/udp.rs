@@ -61,13 +61,14 @@ pub(crate) struct ServerSocket {
 }
 
 impl ServerSocket {
-    pub fn new(port: Port) -> io::Result<Self> {
+    /// Each of its `places`, up to netcode's limit, takes a few kilobytes even while it is free.
+    pub fn new(port: Port, places: usize) -> io::Result<Self> {
         let protocol_id = PROTOCOL_ID ^ u64::from(port.tag().map_or(0, Tag::get));
         let key = generate_random_bytes();
         let netcode = Box::new(NetcodeServer::new(ServerConfig {
             // Tokens carry this clock's time, so no wall clock can be wrong.
             current_time: Duration::ZERO,
-            max_clients: MAX_CLIENTS,
+            max_clients: places.min(MAX_CLIENTS),
             protocol_id,
             public_addresses: vec![port.address()?],
             authentication: ServerAuthentication::Secure { private_key: key },

@@ -82,14 +82,19 @@ pub fn listen(world: &mut World, address: &str) -> Result<SocketAddr, NetError> 
     }
     let endpoint = Endpoint::new(tcp, world.resource());
     world.get_resource_or_init::<Links>().socket =
-        Some(ServerSocket::new(Port::Own(udp)).map_err(failed)?);
+        Some(ServerSocket::new(Port::Own(udp), usize::MAX).map_err(failed)?);
     world.get_resource_or_init::<door::Door>().endpoint = Some(endpoint);
     Ok(bound)
 }
 
-/// Makes a server play over a port that it shares. Clients get in by [`hear`].
+/// Makes a server play over a port that it shares. Clients get in by [`hear`]. Set its
+/// numbers of players and spectators first.
 pub fn listen_on(world: &mut World, port: &SharedPort) -> std::io::Result<()> {
-    world.get_resource_or_init::<Links>().socket = Some(ServerSocket::new(Port::share(port))?);
+    let settings = world.get_resource_or_init::<NetServerSettings>();
+    // With as many again, and more, who are on their way in or out.
+    let places = 2 * (settings.max_players as usize + settings.max_spectators as usize) + 32;
+    let socket = ServerSocket::new(Port::share(port), places)?;
+    world.get_resource_or_init::<Links>().socket = Some(socket);
     Ok(())
 }
 
