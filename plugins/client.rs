@@ -12,12 +12,12 @@ use crate::{
     server::{paced_runner, tick_rate_plugin},
 };
 
-/// Bevy's `DefaultPlugins` at 60 ticks a second, with controls, surface hooks, daylight and the
+/// Bevy's `DefaultPlugins` at 60 ticks a second, with controls, sound, surface hooks, daylight and the
 /// client's end of the network. It spawns no camera and opens no socket.
 pub struct ClientPlugins;
 
 impl ClientPlugins {
-    /// The same with a renderer but no window, for captures, tests and benchmarks. Each update
+    /// The same with a renderer but no window or sound, for captures, tests and benchmarks. Each update
     /// submits its own frame, and waits for the shaders that it needs.
     pub fn windowless(self) -> PluginGroupBuilder {
         without_window(self.build())
@@ -25,7 +25,11 @@ impl ClientPlugins {
 }
 
 /// `plugins`, which hold `DefaultPlugins`, changed as [`ClientPlugins::windowless`] describes.
-pub(crate) fn without_window(plugins: PluginGroupBuilder) -> PluginGroupBuilder {
+pub(crate) fn without_window(mut plugins: PluginGroupBuilder) -> PluginGroupBuilder {
+    if plugins.contains::<SoundPlugin>() {
+        let output = crate::audio::Output::Silent;
+        plugins = plugins.set(SoundPlugin { output });
+    }
     plugins
         .disable::<WinitPlugin>()
         .disable::<PipelinedRenderingPlugin>()
@@ -49,6 +53,8 @@ impl PluginGroup for ClientPlugins {
             .add(CorePlugin)
             .add(SurfacePlugin)
             .add(ControlsPlugin)
+            .add(SoundPlugin::default())
+            .add(crate::thunder::plugin)
             .add(NetClientPlugin)
             .add(DaylightPlugin)
     }

@@ -41,9 +41,13 @@ mod picture_check;
 mod script;
 #[cfg(feature = "server")]
 mod server;
+#[cfg(feature = "client")]
+mod thunder;
 #[cfg(all(feature = "client", feature = "voxel"))]
 mod voxel_sky;
 
+#[cfg(feature = "audio")]
+pub use playfield_audio as audio;
 #[cfg(feature = "controls")]
 pub use playfield_controls as controls;
 pub use playfield_core as core;
@@ -57,6 +61,8 @@ pub use playfield_net as net;
 pub use playfield_particles as particles;
 #[cfg(feature = "ratings")]
 pub use playfield_ratings as ratings;
+#[cfg(feature = "sim")]
+pub use playfield_sim as sim;
 #[cfg(feature = "surface")]
 pub use playfield_surface as surface;
 #[cfg(feature = "viewer")]
@@ -87,6 +93,8 @@ pub use crate::{
 pub mod prelude {
     #[cfg(feature = "observer")]
     pub use crate::ObserverPlugins;
+    #[cfg(feature = "audio")]
+    pub use crate::audio::prelude::*;
     #[cfg(feature = "controls")]
     pub use crate::controls::prelude::*;
     pub use crate::core::prelude::*;
@@ -98,6 +106,8 @@ pub mod prelude {
     pub use crate::net::prelude::*;
     #[cfg(feature = "particles")]
     pub use crate::particles::prelude::*;
+    #[cfg(feature = "sim")]
+    pub use crate::sim::prelude::*;
     #[cfg(feature = "surface")]
     pub use crate::surface::prelude::*;
     #[cfg(feature = "viewer")]
@@ -115,8 +125,11 @@ pub mod prelude {
 /// Has `cargo test` compile the manual's examples.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/audio.md")]
 #[doc = include_str!("../docs/commands.md")]
+#[doc = include_str!("../docs/controls.md")]
 #[doc = include_str!("../docs/lab.md")]
+#[doc = include_str!("../docs/ledger.md")]
 #[doc = include_str!("../docs/matchmaking.md")]
 #[doc = include_str!("../docs/net.md")]
 #[doc = include_str!("../docs/net-testing.md")]

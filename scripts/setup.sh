@@ -62,7 +62,7 @@ set_up() {
         exit 1
     fi
     [ "$(uname)" = Linux ] || return 0
-    install_packages gcc libc6-dev pkg-config libudev-dev libwayland-dev libvulkan1 \
+    install_packages gcc libc6-dev pkg-config libasound2-dev libudev-dev libwayland-dev libvulkan1 \
         mesa-vulkan-drivers libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 "$@"
     prefer_newer_software_driver
     # Mesa complains on every start where this is unset, as in a container.

@@ -8,6 +8,7 @@ mod lobby;
 mod moss;
 mod net;
 mod particles;
+mod sound;
 mod terrain;
 mod weather;
 
@@ -56,6 +57,7 @@ impl Plugin for StationsPlugin {
                 broadcast::plugin,
                 weather::plugin,
                 lobby::plugin,
+                sound::plugin,
                 library::plugin,
             ))
             .add_tour("basics", &TOUR)

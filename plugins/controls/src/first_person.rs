@@ -2,7 +2,7 @@ use bevy::prelude::*;
 use leafwing_input_manager::prelude::InputMap;
 use playfield_core::prelude::*;
 
-use crate::{Action, Actions, ControlsSystems, PointerCaptured};
+use crate::{Action, Actions, Bound, ControlSettings, ControlsSystems, PointerCaptured};
 
 pub(crate) fn plugin(app: &mut App) {
     let sets = (ControlsSystems::Look, ControlsSystems::Intent)
@@ -12,6 +12,7 @@ pub(crate) fn plugin(app: &mut App) {
         .before(leafwing_input_manager::systems::swap_to_fixed_update::<Action>);
     app.add_component_settings::<FirstPerson>("controls.look")
         .add_component_settings::<FreeFlight>("controls.flight")
+        .add_observer(bind)
         .configure_sets(RunFixedMainLoop, sets)
         .add_systems(
             RunFixedMainLoop,
@@ -19,10 +20,10 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-/// Turns its entity with the captured mouse. It brings the default bindings unless the entity has
-/// an `InputMap` of its own.
+/// Turns its entity with the captured mouse or a stick. Its actions follow the `Bindings`, unless it
+/// is spawned with an `InputMap` of its own.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq)]
-#[require(Transform, InputMap<Action> = Action::default_bindings())]
+#[require(Transform)]
 pub struct FirstPerson {
     /// The turn for each count of the mouse.
     #[reflect(@Limits(0.0001, 0.02), @Unit("rad"))]
@@ -57,13 +58,27 @@ impl Default for FreeFlight {
     }
 }
 
+fn bind(
+    added: On<Add, FirstPerson>,
+    maps: Query<(), With<InputMap<Action>>>,
+    mut commands: Commands,
+) {
+    if !maps.contains(added.entity) {
+        commands
+            .entity(added.entity)
+            .insert(Bound::<Action>::default());
+    }
+}
+
 fn look(
     mut cameras: Query<(&FirstPerson, &Actions, &mut Transform)>,
-    captured: Res<PointerCaptured>,
+    (captured, settings, time): (Res<PointerCaptured>, Res<ControlSettings>, Res<Time<Real>>),
 ) {
     for (camera, actions, mut transform) in &mut cameras {
-        let turn = actions.axis_pair(&Action::Look) * camera.sensitivity;
-        if captured.0 && turn != Vec2::ZERO {
+        let mouse = actions.axis_pair(&Action::Look) * camera.sensitivity * f32::from(captured.0);
+        let stick = settings.stick_turn(actions.axis_pair(&Action::Turn), time.delta_secs());
+        let turn = (mouse + stick) * vec2(1.0, if settings.invert_y { -1.0 } else { 1.0 });
+        if turn != Vec2::ZERO {
             let (yaw, pitch, _) = transform.rotation.to_euler(EulerRot::YXZ);
             let pitch = (pitch - turn.y).clamp(-FirstPerson::MAX_PITCH, FirstPerson::MAX_PITCH);
             transform.rotation = Quat::from_euler(EulerRot::YXZ, yaw - turn.x, pitch, 0.0);

@@ -6,7 +6,7 @@ use bevy::{
 };
 use playfield_core::prelude::*;
 
-use crate::FirstPerson;
+use crate::{ControlSettings, FirstPerson, InputOwners};
 
 const DEGREES_A_PIXEL: f32 = 0.3;
 /// The share of the distance by which a pixel of drag pans.
@@ -17,11 +17,11 @@ const FURTHEST: f32 = 100_000.0;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_component_settings::<OrbitCamera>("controls.orbit")
-        .add_systems(Update, follow_mouse);
+        .add_systems(Update, follow_input);
 }
 
 /// Places its entity round a focus. Dragging with the left button orbits, dragging with another
-/// pans, and the wheel zooms.
+/// pans, and the wheel zooms. A gamepad's right stick orbits too.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq)]
 #[require(Transform)]
 pub struct OrbitCamera {
@@ -104,12 +104,19 @@ impl OrbitCamera {
     }
 }
 
-fn follow_mouse(
+fn follow_input(
     cameras: Populated<(&mut OrbitCamera, &mut Transform)>,
     buttons: Res<ButtonInput<MouseButton>>,
     motion: Res<AccumulatedMouseMotion>,
     scroll: Res<AccumulatedMouseScroll>,
+    pads: Query<&Gamepad>,
+    (owners, settings, time): (Res<InputOwners>, Res<ControlSettings>, Res<Time<Real>>),
 ) {
+    let leans = pads
+        .iter()
+        .map(Gamepad::right_stick)
+        .filter(|it| it.length() > 0.15 && !owners.is_claimed());
+    let turn = settings.stick_turn(leans.sum(), time.delta_secs());
     let notches = match scroll.unit {
         MouseScrollUnit::Line => scroll.delta.y,
         MouseScrollUnit::Pixel => scroll.delta.y / MouseScrollUnit::SCROLL_UNIT_CONVERSION_FACTOR,
@@ -120,6 +127,9 @@ fn follow_mouse(
             moved.orbit(motion.delta);
         } else if buttons.any_pressed([MouseButton::Right, MouseButton::Middle]) {
             moved.pan(motion.delta);
+        }
+        if turn != Vec2::ZERO {
+            moved.orbit(turn.map(f32::to_degrees) / DEGREES_A_PIXEL);
         }
         moved.zoom(notches);
         camera.set_if_neq(moved);

@@ -1,7 +1,5 @@
 //! Who has the keyboard and the mouse: the game, or something that lies over it.
 
-use std::collections::BTreeSet;
-
 use bevy::{
     input::{
         InputSystems,
@@ -46,15 +44,26 @@ impl Plugin for InputOwnershipPlugin {
 /// While there is one, the game's `ButtonInput`s, mouse motion and wheel are empty, their messages
 /// are gone after [`ControlsSystems::Withhold`], and the cursor is free.
 #[derive(Resource, Debug, Default, Clone, PartialEq, Eq)]
-pub struct InputOwners(BTreeSet<&'static str>);
+pub struct InputOwners(Vec<&'static str>);
 
 impl InputOwners {
     /// Makes or gives up the claim of `owner`.
     pub fn set(&mut self, owner: &'static str, is_claiming: bool) {
         match is_claiming {
-            true => self.0.insert(owner),
-            false => self.0.remove(owner),
-        };
+            true if !self.0.contains(&owner) => self.0.push(owner),
+            true => {}
+            false => self.0.retain(|&it| it != owner),
+        }
+    }
+
+    /// The one who may act on input: the latest to claim it. The others wait their turn.
+    pub fn owner(&self) -> Option<&'static str> {
+        self.0.last().copied()
+    }
+
+    /// Every claim, oldest first.
+    pub fn claims(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().copied()
     }
 
     /// Whether anything has taken them from the game.

@@ -1,7 +1,7 @@
 //! The crosshair, the hotbar, and a line that says what to do.
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use playfield::{net, prelude::*};
+use playfield::{controls::Device, net, prelude::*};
 
 use super::{Eyes, icons};
 use crate::{Hotbar, Walker};
@@ -185,7 +185,7 @@ fn show_notice(
     own: Query<(), With<LocalPlayer>>,
     windows: Query<(), With<Window>>,
     world: Res<VoxelWorld>,
-    captured: Res<PointerCaptured>,
+    (captured, device): (Res<PointerCaptured>, Res<Device>),
     connection: Option<Res<ServerConnection>>,
     mut news: MessageReader<net::Notice>,
     time: Res<Time<Real>>,
@@ -203,7 +203,7 @@ fn show_notice(
         Err(_) if own.is_empty() && state == Some(net::ConnectionState::Joined) => "",
         Err(_) => "Joining...",
         Ok(walker) if !walker.can_step(&world) => "Loading the world...",
-        Ok(_) if !captured.0 && !windows.is_empty() => HELP,
+        Ok(_) if !captured.0 && *device == Device::Desk && !windows.is_empty() => HELP,
         Ok(_) => "",
     };
     let (mut text, panel) = notice.into_inner();

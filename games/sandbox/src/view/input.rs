@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use playfield::prelude::*;
+use playfield::{controls::Device, prelude::*};
 
 use super::Eyes;
 use crate::{Aim, Hands, Hotbar, Intent, walker::Stride};
@@ -59,6 +59,11 @@ fn choose_slot(
     }
     // A trackpad reports fractions of a turn, or dozens at once.
     *scrolled += actions.value(&Action::Scroll).clamp(-1.0, 1.0);
+    for (action, turn) in [(Action::NextSlot, -1.0), (Action::PreviousSlot, 1.0)] {
+        if actions.just_pressed(&action) {
+            *scrolled = turn;
+        }
+    }
     if scrolled.abs() >= 1.0 {
         hotbar.selected = (hotbar.selected + if *scrolled < 0.0 { 1 } else { count - 1 }) % count;
         *scrolled = 0.0;
@@ -67,7 +72,7 @@ fn choose_slot(
 
 fn use_hands(
     actions: Single<&Actions, With<Eyes>>,
-    captured: Res<PointerCaptured>,
+    (captured, device): (Res<PointerCaptured>, Res<Device>),
     time: Res<Time<Real>>,
     mut hands: Hands,
     mut next_repeat: Local<Duration>,
@@ -75,7 +80,8 @@ fn use_hands(
     let now = time.elapsed();
     for action in [Action::Primary, Action::Secondary] {
         let repeats = actions.pressed(&action) && now >= *next_repeat;
-        if captured.0 && (actions.just_pressed(&action) || repeats) {
+        if (captured.0 || *device == Device::Gamepad) && (actions.just_pressed(&action) || repeats)
+        {
             *next_repeat = now + REPEAT;
             // A refused edit simply does not happen, as the player can see.
             match action {

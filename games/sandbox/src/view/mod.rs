@@ -4,6 +4,7 @@ mod avatars;
 mod hud;
 mod icons;
 mod input;
+mod sound;
 
 use bevy::prelude::*;
 use playfield::prelude::*;
@@ -14,7 +15,7 @@ const FIELD_OF_VIEW: f32 = 70.0;
 /// From a player's eyes to a spectator's, in blocks.
 const CHASE: f32 = 5.0;
 
-/// Adds a first-person camera, keys and a HUD to [`SandboxClientPlugin`]. It needs `ClientPlugins`.
+/// Adds a first-person camera, keys, sound and a HUD to [`SandboxClientPlugin`]. It needs `ClientPlugins`.
 ///
 /// When the connection to another process ends, it says why and exits the app with an error.
 pub struct SandboxViewPlugin;
@@ -23,7 +24,7 @@ impl Plugin for SandboxViewPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin(SandboxClientPlugin)
             .require_plugin(VoxelRenderPlugin)
-            .add_plugins((input::plugin, hud::plugin, avatars::plugin))
+            .add_plugins((input::plugin, hud::plugin, avatars::plugin, sound::plugin))
             .add_systems(Startup, spawn_camera)
             .add_systems(
                 Update,
@@ -53,6 +54,11 @@ fn spawn_camera(mut commands: Commands) {
         Name::new("Player"),
         OutdoorCamera,
         FirstPerson::default(),
+        StrideBob {
+            is_walking: false,
+            ..default()
+        },
+        (SoundListener, AmbientSound),
         lens,
     ));
 }

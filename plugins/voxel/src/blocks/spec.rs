@@ -68,6 +68,9 @@ pub struct Block {
     /// Seconds to break it by hand, for games that time breaking. Default 0.
     #[serde(default, deserialize_with = "within::<_, _, 0, 3600>")]
     pub break_time: f32,
+    /// What it sounds like, such as `wood`, for games that have sound. Default: nothing is said.
+    #[serde(default)]
+    pub sound: Option<String>,
     /// How it is drawn. Default `Opaque`.
     #[serde(default)]
     pub pass: Pass,
