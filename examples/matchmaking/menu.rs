@@ -17,7 +17,9 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Menu>().add_systems(
         Update,
         (
-            refresh.run_if(on_real_timer(Duration::from_secs(1))),
+            refresh.run_if(
+                on_real_timer(Duration::from_secs(1)).and_then(|it: Res<Lobby>| !it.is_busy()),
+            ),
             (
                 press,
                 type_code,

@@ -133,6 +133,11 @@ impl Lobby {
         self.status.queue.as_deref()
     }
 
+    /// Whether a request is waiting for its reply. Each takes at least a frame, so poll only when not.
+    pub fn is_busy(&self) -> bool {
+        self.asking.is_some() || !self.waiting.is_empty()
+    }
+
     fn is_visiting(&self) -> bool {
         self.party().is_some() || self.queue().is_some()
     }
