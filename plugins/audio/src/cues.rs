@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use bevy::prelude::*;
+use bevy::{asset::AssetPath, prelude::*};
 use playfield_core::{
     Rng,
     ron_file::{RonError, RonFile, within},
@@ -88,6 +88,12 @@ impl Cue {
     fn fault(&self) -> Option<&'static str> {
         let is_rate = |it: &f32| (0.0..=1000.0).contains(it);
         let faults = [
+            (
+                self.files
+                    .iter()
+                    .any(|it| AssetPath::try_parse(it).is_err()),
+                "has a file that is no asset path",
+            ),
             (
                 self.files.is_empty() == self.layers.is_empty(),
                 "needs either `files` or `layers`",

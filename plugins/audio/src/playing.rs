@@ -13,7 +13,7 @@ use crate::{
     Cue, Cues, SoundFile, SoundSystems, amplitude,
     buses::{Track, within},
     cues::Entry,
-    dsp::{Voice, VoiceDials},
+    dsp::{ChannelDials, Voice, VoiceDials},
     output::Mixer,
 };
 
@@ -214,6 +214,8 @@ struct Playing {
     dials: Arc<VoiceDials>,
     manner: Manner,
     emitter: Option<Entity>,
+    /// Of the track that it plays on. kira stops one that is replaced, but does not say so.
+    channel: Arc<ChannelDials>,
     /// Factors of its gain and its pitch.
     variation: Vec2,
     loudness: f32,
@@ -310,6 +312,12 @@ pub(crate) fn play(
         .next()
         .map_or(default(), GlobalTransform::compute_transform);
     voices.playing.retain_mut(|it| {
+        if !tracks
+            .iter()
+            .any(|(_, track)| Arc::ptr_eq(&track.dials, &it.channel))
+        {
+            return false;
+        }
         if let Some(entity) = it.emitter {
             let is_same = |emitter: &SoundEmitter| {
                 cues.0
@@ -374,6 +382,7 @@ pub(crate) fn play(
         let mut new = Playing {
             entry: entry.clone(),
             dials: default(),
+            channel: track.dials.clone(),
             manner,
             emitter,
             variation: Vec2::ONE,

@@ -5,16 +5,24 @@ use leafwing_input_manager::{
     buttonlike::ButtonValue,
     plugin::InputManagerSystem,
     prelude::{updating::CentralInputStore, *},
+    user_input::gamepad::SpecificGamepadButton,
 };
 
-use crate::{Binding, Bindings, Control, ControlsAppExt, Rebindable};
+use crate::{
+    Binding, Bindings, Control, ControlsAppExt, ControlsSystems, Rebindable, devices::Pads,
+};
 
 /// Sticks seldom rest exactly in the middle.
 const DEAD_ZONE: f32 = 0.15;
 
 pub(crate) fn plugin(app: &mut App) {
-    let taps = (keep_taps::<KeyCode>, keep_taps::<MouseButton>)
+    let taps = (
+        keep_taps::<KeyCode>,
+        keep_taps::<MouseButton>,
+        hide_spent_buttons,
+    )
         .after(InputManagerSystem::Unify)
+        .after(ControlsSystems::Withhold)
         .before(InputManagerSystem::Update);
     app.add_actions::<Action>().add_systems(PreUpdate, taps);
 }
@@ -174,5 +182,13 @@ fn keep_taps<B: Buttonlike + Copy + Eq + Hash>(
 ) {
     for &button in buttons.get_just_pressed() {
         store.update_buttonlike(button, ButtonValue::from_pressed(true));
+    }
+}
+
+/// The button that closes a menu must not also make the player jump.
+fn hide_spent_buttons(pads: Res<Pads>, mut store: ResMut<CentralInputStore>) {
+    for &(gamepad, button) in &pads.spent {
+        let up = ButtonValue::from_pressed(false);
+        store.update_buttonlike(SpecificGamepadButton { gamepad, button }, up);
     }
 }

@@ -22,9 +22,10 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Bindings>()
         .init_resource::<Device>()
         .init_resource::<KeyCaps>()
+        .init_resource::<Pads>()
         .add_systems(
             PreUpdate,
-            (read_caps, hear)
+            (read_caps, (hear, watch_pads).chain())
                 .after(InputSystems)
                 .before(ControlsSystems::Withhold),
         );
@@ -143,9 +144,7 @@ fn hear(
         .flat_map(Gamepad::get_just_pressed)
         .map(|&it| Binding::Pad(it));
     let pressed: Vec<_> = keys.chain(clicks).chain(buttons).collect();
-    let leans = pads
-        .iter()
-        .any(|it| it.left_stick().length().max(it.right_stick().length()) > LEAN);
+    let leans = pads.iter().any(leans);
     if let Some(used) = pressed
         .last()
         .map(|it| it.device())
@@ -179,6 +178,36 @@ fn hear(
     }
 }
 
+#[derive(Resource, Default)]
+pub(crate) struct Pads {
+    /// The one that was used last.
+    pub in_hand: Option<Entity>,
+    /// Buttons that went down for a menu and have not come up since.
+    pub spent: Vec<(Entity, GamepadButton)>,
+}
+
+fn watch_pads(pads: Query<(Entity, &Gamepad)>, owners: Res<InputOwners>, mut state: ResMut<Pads>) {
+    let used = pads
+        .iter()
+        .find(|(_, it)| it.get_just_pressed().next().is_some() || leans(it));
+    state.in_hand = used
+        .map(|it| it.0)
+        .or(state.in_hand.filter(|&it| pads.contains(it)));
+    state
+        .spent
+        .retain(|&(pad, button)| pads.get(pad).is_ok_and(|it| it.1.pressed(button)));
+    if owners.is_claimed() {
+        let down = pads
+            .iter()
+            .flat_map(|(pad, it)| it.get_pressed().map(move |&it| (pad, it)));
+        state.spent = down.collect();
+    }
+}
+
+fn leans(pad: &Gamepad) -> bool {
+    pad.left_stick().length().max(pad.right_stick().length()) > LEAN
+}
+
 /// Reads a [`Control`](crate::Control) by its name, for what needs no action of its own. While
 /// [`InputOwners`] has a claim, none is down.
 #[derive(SystemParam)]
@@ -188,6 +217,7 @@ pub struct ControlInput<'w, 's> {
     keys: Res<'w, ButtonInput<KeyCode>>,
     mouse: Res<'w, ButtonInput<MouseButton>>,
     pads: Query<'w, 's, &'static Gamepad>,
+    state: Res<'w, Pads>,
 }
 
 impl ControlInput<'_, '_> {
@@ -202,6 +232,9 @@ impl ControlInput<'_, '_> {
             .map(|binding| match binding {
                 Binding::Key(it) => (self.keys.pressed(it), self.keys.just_pressed(it)),
                 Binding::Mouse(it) => (self.mouse.pressed(it), self.mouse.just_pressed(it)),
+                Binding::Pad(it) if self.state.spent.iter().any(|spent| spent.1 == it) => {
+                    (false, false)
+                }
                 Binding::Pad(it) => (
                     self.pads.iter().any(|pad| pad.pressed(it)),
                     self.pads.iter().any(|pad| pad.just_pressed(it)),

@@ -164,7 +164,7 @@ fn watch(
 }
 
 fn from_above(
-    cameras: Query<(Ref<TopDownCamera>, &mut Sighting, &mut Transform)>,
+    cameras: Query<(Ref<TopDownCamera>, &mut Sighting, &mut Transform), With<Follows>>,
     settings: Res<ControlSettings>,
     time: Res<Time>,
 ) {
@@ -191,7 +191,7 @@ fn from_above(
 }
 
 fn from_the_side(
-    cameras: Query<(Ref<SideCamera>, &mut Sighting, &mut Transform)>,
+    cameras: Query<(Ref<SideCamera>, &mut Sighting, &mut Transform), With<Follows>>,
     time: Res<Time>,
 ) {
     for (camera, mut seen, mut place) in cameras {
@@ -208,7 +208,7 @@ fn from_the_side(
 }
 
 fn from_behind(
-    cameras: Query<(Ref<ChaseCamera>, &mut Sighting, &mut Transform)>,
+    cameras: Query<(Ref<ChaseCamera>, &mut Sighting, &mut Transform), With<Follows>>,
     obstacles: Res<Obstacles>,
     time: Res<Time>,
 ) {
@@ -235,7 +235,7 @@ fn from_behind(
     }
 }
 
-fn round(cameras: Query<(&mut OrbitCamera, &Sighting, &mut Transform)>) {
+fn round(cameras: Query<(&mut OrbitCamera, &Sighting, &mut Transform), With<Follows>>) {
     for (mut camera, seen, mut place) in cameras {
         camera.focus = seen.body.translation;
         *place = camera.transform();

@@ -101,14 +101,17 @@ fn build(added: On<Add, Prompt>, mut commands: Commands) {
 }
 
 fn follow_buttons(
-    prompts: Query<(Entity, &Prompt, &mut Press, &InheritedVisibility, &Node)>,
+    prompts: Query<(Entity, &Prompt, &mut Press, &InheritedVisibility)>,
+    (nodes, parents): (Query<&Node>, Query<&ChildOf>),
     input: ControlInput,
     time: Res<Time<Real>>,
     mut commands: Commands,
 ) {
-    for (entity, prompt, mut press, visibility, node) in prompts {
-        let is_down =
-            visibility.get() && node.display != Display::None && input.pressed(&prompt.control);
+    for (entity, prompt, mut press, visibility) in prompts {
+        let lineage = || nodes.iter_many(parents.iter_ancestors(entity).chain([entity]));
+        let is_down = visibility.get()
+            && input.pressed(&prompt.control)
+            && lineage().all(|it| it.display != Display::None);
         if is_down && input.just_pressed(&prompt.control) {
             *press = Press {
                 held: Some(0.0),

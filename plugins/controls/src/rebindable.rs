@@ -6,7 +6,7 @@ use bevy::{prelude::*, reflect::GetTypeRegistration};
 use leafwing_input_manager::{plugin::InputManagerSystem, prelude::*};
 use playfield_core::PluginAppExt;
 
-use crate::{Bindings, Control, ControlsSystems, InputOwners};
+use crate::{Bindings, Control, ControlsSystems, InputOwners, devices::Pads};
 
 /// Actions whose buttons a player can change.
 pub trait Rebindable: Actionlike + GetTypeRegistration {
@@ -20,11 +20,18 @@ pub trait Rebindable: Actionlike + GetTypeRegistration {
 /// Gives its entity an `ActionState<A>` that follows the [`Bindings`].
 #[derive(Component)]
 #[require(InputMap<A>)]
-pub struct Bound<A: Rebindable>(PhantomData<A>);
+pub struct Bound<A: Rebindable> {
+    /// The only gamepad that it obeys, as for one of several players. Default: whichever was used last.
+    pub gamepad: Option<Entity>,
+    actions: PhantomData<A>,
+}
 
 impl<A: Rebindable> Default for Bound<A> {
     fn default() -> Self {
-        Self(PhantomData)
+        Self {
+            gamepad: None,
+            actions: PhantomData,
+        }
     }
 }
 
@@ -54,17 +61,25 @@ impl ControlsAppExt for App {
             .before(InputManagerSystem::Update);
         self.init_resource::<InputOwners>()
             .init_resource::<Bindings>()
+            .init_resource::<Pads>()
             .require_plugin(InputManagerPlugin::<A>::default())
             .add_systems(PreUpdate, systems)
     }
 }
 
-fn remap<A: Rebindable>(maps: Query<(Ref<Bound<A>>, &mut InputMap<A>)>, bindings: Res<Bindings>) {
+fn remap<A: Rebindable>(
+    maps: Query<(Ref<Bound<A>>, &mut InputMap<A>)>,
+    bindings: Res<Bindings>,
+    pads: Res<Pads>,
+) {
     for (bound, mut map) in maps {
         if bound.is_added() || bindings.is_changed() {
-            let gamepad = map.gamepad();
             *map = A::input_map(&bindings);
-            gamepad.inspect(|&it| _ = map.set_gamepad(it));
+        }
+        match bound.gamepad.or(pads.in_hand) {
+            wanted if wanted == map.gamepad() => {}
+            Some(pad) => _ = map.set_gamepad(pad),
+            None => _ = map.clear_gamepad(),
         }
     }
 }

@@ -56,7 +56,10 @@ impl Effect for Channel {
         let (open, [mut first, mut second], mut peak) =
             (openness(after.y, dt as f32), self.poles, Vec2::ZERO);
         for frame in frames {
-            first = first * (1.0 - open) + vec2(frame.left, frame.right) * open;
+            // A damaged file must not reach a reverb, which would never let go of it.
+            let input = Some(vec2(frame.left, frame.right))
+                .filter(|it| it.abs().cmplt(Vec2::splat(1e4)).all());
+            first = first * (1.0 - open) + input.unwrap_or_default() * open;
             second = second * (1.0 - open) + first * open;
             gain += slope;
             let out = second * gain;
@@ -95,11 +98,7 @@ impl Effect for Limiter {
         let (mut gain, glide) = (self.gain.unwrap_or(wanted), approach(dt as f32, GLIDE));
         for frame in frames {
             gain += (wanted - gain) * glide;
-            // A damaged file must not reach the ears, or silence all that follows it.
-            let loud = Some(vec2(frame.left, frame.right) * gain).filter(|it| it.is_finite());
-            let loud = loud
-                .unwrap_or_default()
-                .clamp(Vec2::splat(-1e3), Vec2::splat(1e3));
+            let loud = vec2(frame.left, frame.right) * gain;
             self.excess = (self.excess * kept).max(loud.abs().max_element() / CEILING - 1.0);
             let out = loud / (1.0 + self.excess);
             *frame = Frame::new(out.x, out.y);

@@ -160,13 +160,6 @@ impl Sound for Voice {
     }
 }
 
-/// Its bus may go before it does.
-impl Drop for Voice {
-    fn drop(&mut self) {
-        self.end();
-    }
-}
-
 impl SoundData for Voice {
     type Error = Infallible;
     type Handle = ();

@@ -204,6 +204,7 @@ fn a_bad_file_of_cues_names_its_line_and_changes_nothing() {
             "(layers: [(decay: 20, start: 20)])",
             "longer than 30 seconds",
         ),
+        (r##"(files: ["piano/C#"])"##, "no asset path"),
         ("(layers: [()], far: 1)", "`far` above"),
         ("(layers: [()], volumme: 1)", "volumme"),
     ] {
@@ -214,4 +215,34 @@ fn a_bad_file_of_cues_names_its_line_and_changes_nothing() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn a_damaged_file_silences_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let format = hound::WavSpec {
+        channels: 1,
+        sample_rate: 48_000,
+        bits_per_sample: 32,
+        sample_format: hound::SampleFormat::Float,
+    };
+    let mut file = hound::WavWriter::create(folder.path().join("bad.wav"), format).unwrap();
+    [0.1, f32::NAN, f32::INFINITY, 1e30]
+        .into_iter()
+        .for_each(|it| file.write_sample(it).unwrap());
+    file.finalize().unwrap();
+    let file_path = folder.path().to_str().unwrap().into();
+    let mut app = Offline::with(|it| {
+        _ = it.add_plugins(AssetPlugin {
+            file_path,
+            ..default()
+        })
+    });
+    app.add_cues(r#"{"bad": (files: ["bad.wav"])}"#);
+    assert!((0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        once(&mut app, "bad", 0.1);
+        app.world().resource::<SoundStats>().started > 0
+    }));
+    assert!(once(&mut app, "step.wood", 0.3).level() > -50.0);
 }

@@ -212,3 +212,17 @@ fn a_silent_app_runs_and_starts_nothing() {
     (0..3).for_each(|_| app.update());
     assert_eq!(*app.world().resource::<SoundStats>(), default());
 }
+
+#[test]
+fn an_emitter_goes_on_when_its_bus_is_rerouted() {
+    let mut app = studio();
+    app.world_mut().spawn(SoundEmitter::new("hum"));
+    let before = steady(&mut app).level();
+    let world = app.world_mut();
+    world
+        .query::<&mut SendsTo>()
+        .single_mut(world)
+        .unwrap()
+        .reverb = "none".into();
+    assert_near(steady(&mut app).level(), before, 0.2);
+}

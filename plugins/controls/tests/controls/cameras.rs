@@ -241,5 +241,5 @@ fn a_hit_stop_is_brief_and_gives_the_clock_back_as_it_was() {
         speeds.iter().take_while(|&&it| it < 0.1).count()
     };
     assert_eq!([frames_stopped(1, false), frames_stopped(1, true)], [6, 0]);
-    assert!((15..=16).contains(&frames_stopped(25, false)));
+    assert!((15..=16).contains(&frames_stopped(40, false)));
 }

@@ -156,7 +156,8 @@ fn changes_are_stored_without_defaults_and_outlast_a_missing_control() {
 #[test]
 fn a_gamepad_plays_is_rebound_and_rests_under_a_menu() {
     let (mut app, camera) = player();
-    let pad = plug_in(&mut app);
+    // Not the first one.
+    let [_, pad] = [(); 2].map(|()| plug_in(&mut app));
     let yaw = |app: &App| {
         app.world()
             .get::<Transform>(camera)
@@ -189,6 +190,8 @@ fn a_gamepad_plays_is_rebound_and_rests_under_a_menu() {
         RawGamepadButtonChangedEvent::new(pad, GamepadButton::North, 1.0),
     );
     assert!(yaw(&app) == turned && !actions(&app, camera).pressed(&Action::Jump));
+    step(&mut app, 3);
+    assert!(!actions(&app, camera).pressed(&Action::Jump));
     for value in [0.0, 1.0] {
         pad_event(
             &mut app,

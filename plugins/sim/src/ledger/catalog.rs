@@ -85,11 +85,21 @@ pub struct Catalog {
     recipes: HashMap<ItemId, Vec<Recipe>, RandomState>,
 }
 
-/// The key to look for in the file, and what is wrong there.
-type Mistake = (String, String);
+/// What is wrong, and two things to find its line by.
+struct Mistake {
+    field: &'static str,
+    key: String,
+    cause: String,
+}
 
+fn mistake_in<T>(field: &'static str, key: &str, cause: &str) -> Result<T, Mistake> {
+    let (key, cause) = (key.into(), format!("`{key:.80}` {cause}"));
+    Err(Mistake { field, key, cause })
+}
+
+/// In the definition of an item or a kind of container.
 fn mistake<T>(key: &str, cause: &str) -> Result<T, Mistake> {
-    Err((key.into(), format!("`{key:.80}` {cause}")))
+    mistake_in("key", key, cause)
 }
 
 fn number<'a, T>(
@@ -99,7 +109,7 @@ fn number<'a, T>(
     let mut ids = HashMap::new();
     for (index, key) in keys.enumerate() {
         if key.is_empty() {
-            return Err((String::new(), "an item or a container has no key".into()));
+            return mistake(key, "is no key for an item or a container");
         } else if index >= u16::MAX.into() {
             return mistake(key, "is past the limit of 65,535");
         } else if ids.insert(key.clone(), id(index as u16)).is_some() {
@@ -117,13 +127,14 @@ impl Catalog {
 
     /// The same, with the file's name in errors.
     pub fn from_file(file: &RonFile) -> Result<Self, RonError> {
-        Self::check(file.parse()?)
-            .map_err(|(key, cause)| file.error_near(&[&format!("\"{key}\"")], cause))
+        Self::check(file.parse()?).map_err(|Mistake { field, key, cause }| {
+            file.error_near(&[field, &format!("\"{key}\"")], cause)
+        })
     }
 
     /// Checks one that a program has put together. The error names the key at fault.
     pub fn new(spec: CatalogSpec) -> Result<Self, String> {
-        Self::check(spec).map_err(|it| it.1)
+        Self::check(spec).map_err(|it| it.cause)
     }
 
     fn check(
@@ -175,10 +186,13 @@ impl Catalog {
             shapeless,
             makes: (key, count),
         } = recipe;
-        let find = |key: &String| self.item(key).or_else(|_| mistake(key, "is not an item"));
+        let find = |key: &String| {
+            self.item(key)
+                .or_else(|_| mistake_in("", key, "is not an item"))
+        };
         let item = find(key)?;
         let Some(makes) = Stack::new(item, *count).filter(|_| *count <= self[item].stack) else {
-            return mistake(key, "must be made in a number from 1 to its stack");
+            return mistake_in("makes", key, "must be made in a number from 1 to its stack");
         };
         let width = shape
             .iter()
@@ -186,17 +200,19 @@ impl Catalog {
             .max()
             .unwrap_or(shapeless.len());
         if shape.is_empty() == shapeless.is_empty() || shapeless.len() > MAX_SIDE * MAX_SIDE {
-            return mistake(
+            return mistake_in(
+                "makes",
                 key,
                 "needs either a `shape`, or a `shapeless` list of up to 64",
             );
         } else if !shape.is_empty() && width.max(shape.len()) > MAX_SIDE {
-            return mistake(key, "has a shape of more than 8 by 8");
+            return mistake_in("makes", key, "has a shape of more than 8 by 8");
         }
         let cell = |letter| match legend.get(&letter) {
             Some(ingredient) => find(ingredient).map(Some),
             None if letter == ' ' => Ok(None),
-            None => mistake(
+            None => mistake_in(
+                "makes",
                 key,
                 &format!("has `{letter}` in its shape but not in its legend"),
             ),
@@ -208,7 +224,7 @@ impl Catalog {
             .map(cell)
             .chain(shapeless.iter().map(|it| find(it).map(Some)));
         let Some(trimmed) = Shape::of(width, &cells.collect::<Result<Vec<_>, _>>()?) else {
-            return mistake(key, "is made of nothing");
+            return mistake_in("makes", key, "is made of nothing");
         };
         let ingredients = trimmed.heap();
         let rival = self
@@ -216,7 +232,8 @@ impl Catalog {
             .get(&ingredients)
             .or(self.shaped.get(&trimmed));
         if let Some(rival) = rival {
-            return mistake(
+            return mistake_in(
+                "makes",
                 key,
                 &format!("is made in the same way as `{}`", self[rival.item].key),
             );
@@ -308,7 +325,7 @@ fn accepted_by(
         items.extend(
             by_tag
                 .get(tag)
-                .map_or_else(|| mistake(tag, "is no item's key or tag"), Ok)?,
+                .map_or_else(|| mistake_in("accepts", tag, "is no item's key or tag"), Ok)?,
         );
     }
     items.sort_unstable();

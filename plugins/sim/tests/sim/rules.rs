@@ -273,8 +273,11 @@ fn a_mistake_in_a_catalog_is_named_with_its_line() {
         ("take_only", "take_onyl", "take_onyl"),
     ] {
         let error = Catalog::from_ron(&CATALOG.replacen(right, wrong, 1)).unwrap_err();
+        // A clash is reported at the later of its two recipes.
+        let line = CATALOG[..CATALOG.find(right).unwrap()].lines().count()
+            + usize::from(words.contains("same way"));
         assert!(
-            error.cause.contains(words) && error.line.is_some(),
+            error.cause.contains(words) && error.line == Some(line),
             "{error}"
         );
     }
