@@ -53,20 +53,17 @@ pub(crate) struct Voice {
     open: f32,
 }
 
-/// Catmull and Rom's curve between the middle two of four frames.
+/// Catmull and Rom's curve between the middle two of four frames, as two halves to be added. All
+/// that follows is linear, so it can stay in one register until the end.
 #[inline(always)]
-fn interpolate([a, b, c, d]: [Frame; 4], position: u64) -> Vec2 {
+fn interpolate([a, b, c, d]: &[Frame; 4], position: u64) -> Vec4 {
+    const CUBIC: Vec4 = vec4(-0.5, 1.5, -1.5, 0.5);
+    const SQUARE: Vec4 = vec4(1.0, -2.5, 2.0, -0.5);
+    const LINEAR: Vec4 = vec4(-0.5, 0.0, 0.5, 0.0);
     let t = (position as u32 >> 8) as f32 / (1 << 24) as f32;
-    let early = ((vec4(-0.5, -0.5, 1.5, 1.5) * t + vec4(1.0, 1.0, -2.5, -2.5)) * t
-        + vec4(-0.5, -0.5, 0.0, 0.0))
-        * t
-        + vec4(0.0, 0.0, 1.0, 1.0);
-    let late = ((vec4(-1.5, -1.5, 0.5, 0.5) * t + vec4(2.0, 2.0, -0.5, -0.5)) * t
-        + vec4(0.5, 0.5, 0.0, 0.0))
-        * t;
-    let sum = vec4(a.left, a.right, b.left, b.right) * early
-        + vec4(c.left, c.right, d.left, d.right) * late;
-    sum.xy() + sum.zw()
+    let weights = ((CUBIC * t + SQUARE) * t + LINEAR) * t + Vec4::Y;
+    vec4(a.left, a.right, b.left, b.right) * weights.xxyy()
+        + vec4(c.left, c.right, d.left, d.right) * weights.zzww()
 }
 
 impl Voice {
@@ -119,7 +116,7 @@ impl Sound for Voice {
             return out.fill(Frame::ZERO);
         }
 
-        let mut gains = self.gains.unwrap_or(wanted);
+        let gains = self.gains.unwrap_or(wanted);
         let share = self.gains.map_or(1.0, |_| approach(seconds as f32, GLIDE));
         let last = settle(gains.lerp(wanted, share));
         let slope = (last - gains) / out.len() as f32;
@@ -133,19 +130,24 @@ impl Sound for Voice {
             position += stride * out.len() as u64;
             out.fill(Frame::ZERO);
         } else {
+            let (mut halves, mut gains, slope) =
+                (filtered.extend(0.0).extend(0.0), gains.xyxy(), slope.xyxy());
             for frame in out {
                 let index = (position >> 32) as usize;
                 let near = frames
                     .get(index.wrapping_sub(1)..)
                     .and_then(|it| it.first_chunk());
-                let near = near
-                    .copied()
-                    .unwrap_or_else(|| self.frames_at_an_end(index));
-                filtered = filtered * (1.0 - open) + interpolate(near, position) * open;
+                let sample = match near {
+                    Some(near) => interpolate(near, position),
+                    None => interpolate(&self.frames_at_an_end(index), position),
+                };
+                halves = halves * (1.0 - open) + sample * open;
                 gains += slope;
-                *frame = Frame::new(filtered.x * gains.x, filtered.y * gains.y);
+                let whole = (halves + halves.zwxy()) * gains;
+                *frame = Frame::new(whole.x, whole.y);
                 position += stride;
             }
+            filtered = halves.xy() + halves.zw();
         }
         let length = (frames.len() as u64) << 32;
         if position >= length && !self.repeats {
