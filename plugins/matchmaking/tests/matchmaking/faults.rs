@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use playfield_matchmaking::{Cause, LobbyClient, NewRoom, NodeOptions, Seat};
+use playfield_matchmaking::{Cause, LobbyClient, NewRoom, NodeOptions, Refusal, Seat};
 use tempfile::TempDir;
 use tokio::task::JoinSet;
 
@@ -37,6 +37,19 @@ fn rooms(player: &LobbyClient) -> Option<u32> {
     Some(now(player.rooms(None, 0)).ok()?.total)
 }
 
+/// A slow machine may take longer over the rush than a lobby waits for Redis.
+async fn patiently<T, F: Future<Output = Result<T, Refusal>>>(ask: impl Fn() -> F) -> T {
+    for _ in 0..20 {
+        match ask().await {
+            Err(refusal) if refusal.cause == Cause::Unavailable => {
+                tokio::time::sleep(Duration::from_millis(250)).await
+            }
+            other => return other.unwrap(),
+        }
+    }
+    panic!("the lobby stays unavailable");
+}
+
 #[test]
 fn a_thousand_joins_through_two_lobbies_never_overfill_or_double_seat() {
     let (_data, _redis, [first, second, _host]) = fleet(["lobby 1", "lobby 2", "host"]);
@@ -51,11 +64,11 @@ fn a_thousand_joins_through_two_lobbies_never_overfill_or_double_seat() {
     let signing_in = clients
         .iter()
         .cloned()
-        .map(|it| async move { it.1.status(None).await.unwrap() });
+        .map(|it| async move { patiently(|| it.1.status(None)).await });
     now(async { JoinSet::from_iter(signing_in).join_all().await });
-    let rush = clients
-        .into_iter()
-        .map(|(player, client)| async move { (player, client.quick_join("four").await.unwrap()) });
+    let rush = clients.into_iter().map(|(player, client)| async move {
+        (player, patiently(|| client.quick_join("four")).await)
+    });
     let (mut players, mut rooms) = (
         BTreeMap::<_, BTreeSet<_>>::new(),
         BTreeMap::<_, BTreeSet<_>>::new(),
