@@ -5,6 +5,8 @@
 
 mod bots;
 mod client;
+#[cfg(feature = "client")]
+pub mod menus;
 mod protocol;
 mod server;
 #[cfg(feature = "client")]

@@ -40,7 +40,7 @@ impl Plugin for SandboxViewPlugin {
 
 /// The camera in the local player's head.
 #[derive(Component)]
-struct Eyes;
+pub(crate) struct Eyes;
 
 fn spawn_camera(mut commands: Commands) {
     let lens = Projection::Perspective(PerspectiveProjection {

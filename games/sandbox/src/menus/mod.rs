@@ -1,0 +1,1 @@
+//! What comes before and between games: the title screen, worlds, servers and settings.
