@@ -24,8 +24,9 @@ const VOLUMES: u32 = 8;
 pub fn run(report: &Report) {
     // The peer's see-through blocks all hide their own kind, so leaves must here too.
     let spec = include_str!("../plugins/voxel/content/blocks.ron");
-    let blocks =
-        Blocks::from_ron(&spec.replace("pass: Cutout", "pass: Cutout, occlusion: Self")).unwrap();
+    let spec = spec.replace("pass: Cutout", "pass: Cutout, occlusion: Self");
+    let lock = include_str!("../plugins/voxel/content/blocks.lock.ron");
+    let blocks = Blocks::from_ron_locked(&spec, lock).unwrap();
     let kinds = ["air", "air", "stone", "dirt"].map(|key| blocks.id(key).unwrap());
     let noise = |seed: u32, at: IVec3| {
         Rng::new(seed.into())

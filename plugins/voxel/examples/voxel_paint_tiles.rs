@@ -16,6 +16,19 @@ fn main() -> Result {
             ramp("#222127", "#5b5963", grain(at, 1, [4, 2]) * 1.5 - 0.25)
         }),
         ("brick", brick),
+        ("chest_front", chest_front),
+        ("chest_side", chest_side),
+        ("chest_top", |at| chest(at, 1)),
+        ("door_lower", |at| door(at + IVec2::Y * SIDE)),
+        ("door_upper", door),
+        ("red_flower", |at| {
+            flower(at, 4, ["#8f1d22", "#f0503c"], "#2a1a1c")
+        }),
+        ("tall_grass", tall_grass),
+        ("torch", torch),
+        ("yellow_flower", |at| {
+            flower(at, 6, ["#d99a1c", "#fff06a"], "#c56a14")
+        }),
         ("coal_ore", |at| ore(at, 2, "#1d1c21", "#45444d")),
         ("cobblestone", cobblestone),
         ("diamond_ore", |at| ore(at, 3, "#21a9b4", "#b2fff7")),
@@ -208,5 +221,109 @@ fn table_side(at: IVec2) -> Srgba {
         (3..=6, 5..=6) | (10..=12, 7..=12) => ramp("#8e939b", "#d3d7dc", speck(at, 34)),
         (4..=5, 7..=12) | (10..=11, 5..=6) => ramp("#3e2b1b", "#5b4027", speck(at, 35)),
         _ => planks(at),
+    }
+}
+
+/// Boards in a dark frame, which lies one pixel in from the sides and `top` from the top.
+fn chest(at: IVec2, top: i32) -> Srgba {
+    if at.x <= 1 || at.x >= 14 || at.y <= top || at.y >= 13 + top {
+        return ramp("#3a2814", "#54391b", speck(at, 36));
+    }
+    let seam = if at.y % 4 == 2 { 0.3 } else { 0.0 };
+    ramp(
+        "#85561f",
+        "#c68f3c",
+        0.25 + grain(at, 37, [8, 1]) * 0.8 - seam,
+    )
+}
+
+fn chest_side(at: IVec2) -> Srgba {
+    // The lid's edge is more of the frame.
+    chest(if at.y == 6 { at.with_y(0) } else { at }, 2)
+}
+
+fn chest_front(at: IVec2) -> Srgba {
+    match at.into() {
+        (7..=8, 5..=8) => ramp("#7d828b", "#eceff2", (9 - at.y + 8 - at.x) as f32 / 5.0),
+        _ => chest_side(at),
+    }
+}
+
+/// A door two tiles high, hinged on the left, with four panes above and two panels below.
+fn door(at: IVec2) -> Srgba {
+    let wood = |shade: f32| {
+        ramp(
+            "#553a1f",
+            "#c49a5e",
+            shade + grain(at % SIDE, 38, [1, 8]) * 0.35,
+        )
+    };
+    match at.into() {
+        (4..=6 | 9..=11, 3..=6 | 8..=11) => Srgba::NONE,
+        (12..=13, 15) | (13, 16) | (0, 4..=6 | 25..=27) => {
+            ramp("#565a62", "#b9bec6", speck(at, 39))
+        }
+        (0 | 15, _) | (_, 0 | 31) => wood(0.1),
+        (3 | 9, 19..=28) | (3..=6 | 9..=12, 19) => wood(0.0),
+        (4..=6 | 10..=12, 20..=28) => wood(0.3),
+        _ => wood(0.55),
+    }
+}
+
+/// The flame reaches the middle of the tile, which is what the torch's top shows.
+fn torch(at: IVec2) -> Srgba {
+    match at.into() {
+        (7..=8, 5..=8) => ramp("#ff9a2a", "#fff6c8", (9 - at.y + at.x % 2) as f32 / 4.0),
+        (7..=8, 9) => ramp("#2c1d12", "#45301c", speck(at, 40)),
+        (7..=8, 10..) => ramp(
+            "#553a1f",
+            "#8a683f",
+            (at.x % 2) as f32 * 0.6 + speck(at, 41) * 0.4,
+        ),
+        _ => Srgba::NONE,
+    }
+}
+
+/// Blades that fan out from the ground, lighter towards their tips.
+fn tall_grass(at: IVec2) -> Srgba {
+    let rise = (SIDE - 1 - at.y) as f32;
+    let blades = [
+        (2, 6),
+        (4, 10),
+        (5, 7),
+        (7, 13),
+        (8, 8),
+        (10, 11),
+        (11, 6),
+        (13, 8),
+    ];
+    let blade = blades.into_iter().find(|&(root, length)| {
+        let bend = (root as f32 - 7.5) * 0.4 * (rise / length as f32).powi(2);
+        rise < length as f32 && root + bend.round() as i32 == at.x
+    });
+    blade.map_or(Srgba::NONE, |(root, length)| {
+        let own = speck(IVec2::splat(root), 42);
+        ramp(
+            "#487f2c",
+            "#8dbf4b",
+            rise / length as f32 * 0.7 + own * 0.35,
+        )
+    })
+}
+
+/// A round head under the row `middle`, on a stem with two leaves.
+fn flower(at: IVec2, middle: i32, petals: [&str; 2], heart: &str) -> Srgba {
+    let way = at - IVec2::new(7, middle + 1);
+    match (way.length_squared(), at.into()) {
+        (0, _) => ramp(heart, heart, 0.0),
+        (..=5, _) => {
+            let shade = 0.5 - (way.x + way.y) as f32 * 0.13 + speck(at, 43) * 0.25;
+            ramp(petals[0], petals[1], shade)
+        }
+        (_, (7, _)) if way.y > 0 => ramp("#2f6423", "#4c8a30", speck(at, 44)),
+        (_, (5..=6, 13) | (4..=5, 12) | (8..=9, 12) | (9..=10, 11)) => {
+            ramp("#3f7a2a", "#69a83a", speck(at, 45))
+        }
+        _ => Srgba::NONE,
     }
 }

@@ -66,6 +66,9 @@ impl ColumnPos {
 /// and their light needs their neighbours' blocks.
 pub(crate) const APRON: i32 = 2;
 
+/// The steps to a cell's four neighbours at its own height.
+pub(crate) const SIDEWAYS: [IVec3; 4] = [IVec3::X, IVec3::NEG_X, IVec3::Z, IVec3::NEG_Z];
+
 /// The middle of the nine places of [`ColumnPos::with_neighbours`].
 pub(crate) const CENTRE: usize = 4;
 

@@ -45,7 +45,9 @@ mod terrain;
 pub mod wire;
 mod world;
 
-pub use blocks::{Block, BlockId, Blocks, Occlusion, Pass, Tiles, UnknownBlock};
+pub use blocks::{
+    Block, BlockId, Blocks, Cuboid, Occlusion, Pass, Shape, Support, Tiles, UnknownBlock,
+};
 pub use coords::{AREA, ColumnPos, HeightError, SIDE, VOLUME, WORLD_RADIUS, WorldHeight};
 pub use light::{ColumnLight, Light, MAX_LIGHT};
 pub use plugin::{VoxelPlugin, VoxelSystems, WorldSeed};
@@ -54,7 +56,8 @@ pub use storage::{Column, Section};
 pub use streaming::{LoadError, StreamingSettings, VoxelAnchor, VoxelLoader};
 pub use terrain::{Canvas, Generator, Recipe, RecipeTerrain};
 pub use world::{
-    BlockChanged, ColumnLoaded, ColumnUnloaded, EditError, Moved, RayHit, VoxelBody, VoxelWorld,
+    BlockChanged, ColumnLoaded, ColumnUnloaded, EditError, Moved, Placing, Plan, RayHit, VoxelBody,
+    VoxelWorld,
 };
 
 /// The names that most users of this crate need.
@@ -65,8 +68,8 @@ pub mod prelude {
     pub use crate::render::{LookSettings, TileSet, VoxelRenderPlugin};
     pub use crate::{
         BlockChanged, BlockId, Blocks, Canvas, ColumnLoaded, ColumnPos, ColumnUnloaded, Generator,
-        Recipe, StreamingSettings, VoxelAnchor, VoxelBody, VoxelPlugin, VoxelSystems, VoxelWorld,
-        WorldHeight, WorldSave,
+        Placing, Recipe, StreamingSettings, VoxelAnchor, VoxelBody, VoxelPlugin, VoxelSystems,
+        VoxelWorld, WorldHeight, WorldSave,
     };
 }
 

@@ -1,9 +1,13 @@
 //! The kinds of block in a world, defined by one RON spec.
 
+mod family;
 mod lock;
+mod shape;
 mod spec;
+mod state;
 
 use std::{
+    collections::BTreeMap,
     ops::Index,
     path::{Path, PathBuf},
     sync::{Arc, LazyLock},
@@ -13,9 +17,15 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use playfield_core::ron_file::{RonError, RonFile};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use family::Fill;
+pub use family::Support;
+pub(crate) use shape::Pose;
+pub use shape::{Cuboid, Shape};
 pub use spec::{Block, Occlusion, Pass, Tiles};
 
-/// The number of a kind of block in its [`Blocks`].
+use self::state::State;
+
+/// The number of one state of a kind of block in its [`Blocks`].
 #[derive(
     Serialize,
     Deserialize,
@@ -51,6 +61,8 @@ pub(crate) struct Traits {
     pub pass: Pass,
     pub light: u8,
     pub collides: bool,
+    /// Whether it is anything but a cube.
+    pub shaped: bool,
 }
 
 impl Traits {
@@ -66,13 +78,16 @@ struct Table {
     keys: Vec<String>,
     blocks: Vec<Block>,
     traits: Vec<Traits>,
+    states: Vec<State>,
+    /// The keys that the spec defines.
     ids: HashMap<String, BlockId>,
+    migrations: BTreeMap<String, String>,
     tile_folder: Option<PathBuf>,
 }
 
 /// Every kind of block in a world. Index it with a [`BlockId`]. Clones share their data.
 ///
-/// The default is the built-in set of 18 blocks.
+/// The default is the built-in set.
 #[derive(Resource, Debug, Clone)]
 pub struct Blocks(Arc<Table>);
 
@@ -107,7 +122,8 @@ impl Blocks {
         Ok(Self(Arc::new(table)))
     }
 
-    /// Reads a spec held in the program. Ids follow the order of its blocks, from 1.
+    /// Reads a spec held in the program. Ids follow the order of its blocks and their
+    /// states, from 1.
     pub fn from_ron(spec: &str) -> Result<Self, RonError> {
         Self::from_ron_locked(spec, "[]")
     }
@@ -121,7 +137,7 @@ impl Blocks {
 
     /// The id of the block with `key`, or of the block that a migration turns `key` into.
     pub fn id(&self, key: &str) -> Result<BlockId, UnknownBlock> {
-        (self.0.ids.get(key).copied()).ok_or_else(|| UnknownBlock(key.into()))
+        resolve(&self.0.ids, &self.0.migrations, key).ok_or_else(|| UnknownBlock(key.into()))
     }
 
     /// The block with `id`, if there is one.
@@ -129,7 +145,8 @@ impl Blocks {
         self.0.blocks.get(usize::from(id.0))
     }
 
-    /// Every id with its block, from air upwards.
+    /// Every id with its block, from air upwards. For one entry a kind of block, keep the ids that
+    /// are their own [`Self::base`].
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (BlockId, &Block)> {
         let blocks = self.0.blocks.iter().enumerate();
         blocks.map(|(id, block)| (BlockId(id as u16), block))
@@ -162,38 +179,57 @@ impl Table {
     ) -> Result<Self, RonError> {
         let spec = spec::Spec::parse(file)?;
         let keys = lock::extend(locked, spec.blocks.iter().map(|block| &block.key));
-        if keys.len() > 1 << 16 {
-            return Err(file.error_near(&[], "more than the limit of 65,536 blocks"));
+        if keys.len() > spec::MAX_STATES {
+            return Err(spec::too_many(file));
         }
 
-        let own_ids: HashMap<_, _> = keys.iter().cloned().zip(0..=u16::MAX).collect();
         let defined: HashMap<_, _> = spec.blocks.iter().map(|it| (&it.key, it)).collect();
-        let resolve = |key: &String| defined.get(spec.migrations.get(key).unwrap_or(key));
+        let ids: HashMap<_, _> = (keys.iter().cloned().zip((0..=u16::MAX).map(BlockId)))
+            .filter(|(key, _)| defined.contains_key(key))
+            .collect();
         let blocks = keys.iter().map(|key| {
-            resolve(key).map(|&block| block.clone()).ok_or_else(|| {
-                let cause = format!(
-                    "`{key}` is in the lock file but not in the spec; put it back, or name the \
+            let id = resolve(&ids, &spec.migrations, key);
+            id.map(|id| defined[&keys[usize::from(id.0)]].clone())
+                .ok_or_else(|| {
+                    let cause = format!(
+                        "`{key}` is in the lock file but not in the spec; put it back, or name the \
                      block that replaces it under `migrations`"
-                );
-                file.error_near(&["blocks:"], cause)
-            })
+                    );
+                    file.error_near(&["blocks:"], cause)
+                })
         });
         let blocks: Vec<Block> = blocks.collect::<Result<_, _>>()?;
-        let ids = (keys.iter().chain(spec.migrations.keys()))
-            .filter_map(|key| Some((key.clone(), BlockId(own_ids[&resolve(key)?.key]))))
-            .collect();
         let traits = blocks.iter().map(|block| Traits {
             occlusion: block.occlusion(),
             pass: block.pass,
             light: block.light,
             collides: block.collides,
+            shaped: block.shape != Shape::Cube,
         });
         Ok(Self {
             traits: traits.collect(),
+            states: State::of_all(&blocks, &spec.blocks, |key| ids[key]),
+            migrations: spec.migrations,
             keys,
             blocks,
             ids,
             tile_folder,
         })
     }
+}
+
+/// The id that `key` stands for. A migrated block's states become its successor's of the same name,
+/// or else its successor.
+fn resolve(
+    ids: &HashMap<String, BlockId>,
+    migrations: &BTreeMap<String, String>,
+    key: &str,
+) -> Option<BlockId> {
+    let ends = key.rmatch_indices('.').map(|(at, _)| at);
+    let mut successors = [key.len()].into_iter().chain(ends).filter_map(|end| {
+        let (old, state) = key.split_at(end);
+        let new = migrations.get(old)?;
+        ids.get(&format!("{new}{state}")).or(ids.get(new))
+    });
+    ids.get(key).or_else(|| successors.next()).copied()
 }

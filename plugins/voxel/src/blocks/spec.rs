@@ -1,8 +1,16 @@
 use std::collections::{BTreeMap, HashSet};
 
-use bevy::color::Srgba;
+use bevy::prelude::*;
 use playfield_core::ron_file::{RonError, RonFile, within};
 use serde::{Deserialize, Deserializer, de::Error};
+
+use super::{
+    family::{self, Fill, Part, StateSpec, Support},
+    shape::{Pose, Shape},
+};
+use crate::mesh::Face;
+
+pub(super) const MAX_STATES: usize = 1 << 16;
 
 /// Which faces of its neighbours a block hides.
 #[derive(Deserialize, Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +48,8 @@ pub struct Tiles {
     pub side: Option<String>,
     /// For the bottom face.
     pub bottom: Option<String>,
+    /// For the upright face that looks at whoever placed the block, in place of `side`.
+    pub front: Option<String>,
 }
 
 impl Tiles {
@@ -49,7 +59,7 @@ impl Tiles {
     }
 }
 
-/// One kind of block, as a spec defines it. Only `key` is required.
+/// One state of one kind of block, as a spec defines it. Only `key` is required.
 #[derive(Deserialize, Debug, Clone, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct Block {
@@ -59,7 +69,7 @@ pub struct Block {
     /// What players see it called. Default: the key.
     #[serde(default)]
     pub name: String,
-    /// Whether bodies and aim stop at it. A block that does not collide can be built over.
+    /// Whether bodies stop at it.
     #[serde(default = "yes")]
     pub collides: bool,
     /// Whether players may break it.
@@ -75,7 +85,7 @@ pub struct Block {
     #[serde(default)]
     pub pass: Pass,
     #[serde(default, deserialize_with = "given")]
-    occlusion: Option<Occlusion>,
+    pub(super) occlusion: Option<Occlusion>,
     /// The light that it gives off, from 0 to 15.
     #[serde(default, deserialize_with = "within::<_, _, 0, 15>")]
     pub light: u8,
@@ -95,17 +105,88 @@ pub struct Block {
     /// From 0 to 1, how much its top ripples like water.
     #[serde(default, deserialize_with = "within::<_, _, 0, 1>")]
     pub ripples: f32,
+    /// From 0 to 1, how much the top of its shape sways in the wind.
+    #[serde(default, deserialize_with = "within::<_, _, 0, 1>")]
+    pub sway: f32,
+    /// What it fills of its cell before it is turned. Default `Cube`.
+    #[serde(default)]
+    pub shape: Shape,
+    /// Whether it has a state for each way that its placer may look.
+    #[serde(default)]
+    pub turns: bool,
+    /// Whether it is upside down when placed high on a wall, or under a ceiling.
+    #[serde(default)]
+    pub flips: bool,
+    /// The neighbour without which it cannot be placed, and with which it breaks.
+    #[serde(default)]
+    pub support: Option<Support>,
+    /// How many cells it flows sideways as a liquid, up to 14. Default 0: it stays where it is.
+    #[serde(default, deserialize_with = "within::<_, _, 0, 14>")]
+    pub flows: u8,
+    #[serde(default)]
+    pub(super) replaceable: Option<bool>,
+    #[serde(default)]
+    pub(super) parts: Vec<Part>,
+    #[serde(default)]
+    pub(super) used: Option<String>,
+    #[serde(default)]
+    pub(super) stacks_into: Option<String>,
+    #[serde(default)]
+    pub(super) states: Vec<StateSpec>,
+    /// The key of its default state.
+    #[serde(skip)]
+    pub(super) family: String,
+    #[serde(skip)]
+    pub(crate) pose: Pose,
+    #[serde(skip)]
+    pub(crate) fill: Fill,
 }
 
 impl Block {
     /// What it hides. Unless the spec says otherwise: `Full` if opaque, `None` if cut out, `Self`
-    /// if blended.
+    /// if blended, and `None` for any shape but a cube.
     pub fn occlusion(&self) -> Occlusion {
         self.occlusion.unwrap_or(match self.pass {
+            _ if self.shape != Shape::Cube => Occlusion::None,
             Pass::Opaque => Occlusion::Full,
             Pass::Cutout => Occlusion::None,
             Pass::Blended => Occlusion::Own,
         })
+    }
+
+    /// Whether placing a block in its cell replaces it. Unless the spec says otherwise, that is so
+    /// for a cube that does not collide.
+    pub fn is_replaceable(&self) -> bool {
+        (self.replaceable).unwrap_or(!self.collides && self.shape == Shape::Cube)
+    }
+
+    /// Whether it flows or ripples, and does not collide.
+    pub fn is_liquid(&self) -> bool {
+        !self.collides && (self.flows > 0 || self.ripples > 0.0)
+    }
+
+    /// Whether aim stops at it: it collides, or has a shape and is no liquid.
+    pub fn can_be_aimed_at(&self) -> bool {
+        self.collides || self.shape != Shape::Cube && !self.is_liquid()
+    }
+
+    /// The tile on the side that is towards `face` once the block is turned.
+    pub fn tile(&self, face: Face) -> Option<&str> {
+        let [top, side, bottom] = self.tiles.faces();
+        match face.normal() {
+            way if way == self.pose.step(IVec3::Y) => top,
+            way if way == self.pose.step(IVec3::NEG_Y) => bottom,
+            way if way == self.pose.step(IVec3::Z) => self.tiles.front.as_deref().or(side),
+            _ => side,
+        }
+    }
+
+    /// As a liquid: one more than the cells that it can still flow sideways.
+    pub(crate) fn level(&self) -> u8 {
+        match self.fill {
+            Fill::Level(level) => level,
+            Fill::Source | Fill::Falling => self.flows + 1,
+        }
     }
 
     fn air() -> Self {
@@ -123,7 +204,7 @@ fn given<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Occlusion>
     Occlusion::deserialize(deserializer).map(Some)
 }
 
-fn key<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+pub(super) fn key<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let key = String::deserialize(deserializer)?;
     let allowed = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "_.:".contains(it);
     if (1..=64).contains(&key.len()) && key.chars().all(allowed) {
@@ -143,7 +224,7 @@ fn colour<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Srgba, D::Error>
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Spec {
-    /// Air first, then the file's own.
+    /// Air first, then each state of the file's own.
     pub blocks: Vec<Block>,
     /// Each key that was renamed or removed, with the key of the block that takes its place.
     #[serde(default)]
@@ -159,19 +240,28 @@ impl Spec {
         }
 
         let mut keys = HashSet::new();
-        for block in &spec.blocks {
-            let key = &block.key;
-            let cause = if !keys.insert(key) {
-                match key.as_str() {
-                    "air" => "is built in and cannot be defined",
-                    _ => "is defined twice",
+        for block in std::mem::take(&mut spec.blocks) {
+            let key = block.key.clone();
+            let mistake = |cause| error_at_block(file, &key, cause);
+            for state in family::unfold(block).map_err(mistake)? {
+                if !keys.insert(state.key.clone()) {
+                    return Err(mistake(match state.key.as_str() {
+                        "air" => "`air` is built in and cannot be defined".into(),
+                        key => format!("`{key}` is defined twice"),
+                    }));
                 }
-            } else if block.occlusion() == Occlusion::Full && block.pass != Pass::Opaque {
-                "can be seen through, so its occlusion cannot be `Full`"
-            } else {
-                continue;
-            };
-            return Err(file.error_near(&["key", &format!("{key:?}")], format!("`{key}` {cause}")));
+                spec.blocks.push(state);
+            }
+            if keys.len() > MAX_STATES {
+                return Err(too_many(file));
+            }
+        }
+        for block in &spec.blocks {
+            if let Some(stack) = block.stacks_into.as_ref().filter(|&it| !keys.contains(it)) {
+                let key = &block.family;
+                let cause = format!("`{key}` stacks into the unknown block `{stack:.80}`");
+                return Err(error_at_block(file, key, cause));
+            }
         }
         for (old, new) in &spec.migrations {
             let cause = if keys.contains(old) {
@@ -184,5 +274,18 @@ impl Spec {
             return Err(file.error_near(&[&format!("{old:?}"), &format!("{new:?}")], cause));
         }
         Ok(spec)
+    }
+}
+
+pub(super) fn too_many(file: &RonFile) -> RonError {
+    file.error_near(&[], "more than the limit of 65,536 blocks and states")
+}
+
+fn error_at_block(file: &RonFile, key: &str, cause: String) -> RonError {
+    // The block's states may name it too, on lines of their own.
+    let exact = file.error_near(&[&format!("key: {key:?}")], &cause);
+    match exact.line {
+        Some(_) => exact,
+        None => file.error_near(&["key", &format!("{key:?}")], cause),
     }
 }

@@ -35,6 +35,11 @@ impl Face {
         Self::ALL[axis * 2 + !positive as usize]
     }
 
+    /// The face whose [`Self::normal`] is `step`, if there is one.
+    pub fn towards(step: IVec3) -> Option<Self> {
+        Self::ALL.into_iter().find(|face| face.normal() == step)
+    }
+
     /// The step to the neighbour on this side.
     #[inline(always)]
     pub const fn normal(self) -> IVec3 {

@@ -12,7 +12,7 @@ use bevy::{
 };
 use image::{ImageFormat, ImageReader, Limits, RgbaImage, imageops};
 
-use crate::Blocks;
+use crate::{Blocks, mesh::Face};
 
 const MAX_SIDE: u32 = 256;
 /// One layer fewer than every desktop GPU offers: the first is plain white.
@@ -26,7 +26,8 @@ macro_rules! built_in {
 const BUILT_IN: &[(&str, &[u8])] = built_in! {
     "bedrock" "brick" "coal_ore" "cobblestone" "diamond_ore" "dirt" "glass" "glowstone" "gold_ore"
     "grass_side" "grass_top" "iron_ore" "leaves" "log_end" "log_side" "planks" "sand" "stone"
-    "table_side" "table_top" "water"
+    "table_side" "table_top" "water" "chest_front" "chest_side" "chest_top" "door_lower"
+    "door_upper" "red_flower" "tall_grass" "torch" "yellow_flower"
 };
 
 /// A tile is missing or is not a square PNG of up to 256 pixels.
@@ -84,7 +85,7 @@ impl TileSet {
 
         let (mut tiles, mut errors) = (BTreeMap::new(), Vec::new());
         for (_, block) in blocks.iter() {
-            for name in block.tiles.faces().into_iter().flatten() {
+            for name in Face::ALL.into_iter().filter_map(|face| block.tile(face)) {
                 if tiles.contains_key(name) {
                     continue;
                 }

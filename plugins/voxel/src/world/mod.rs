@@ -3,6 +3,8 @@
 mod collision;
 mod edit;
 mod lighting;
+mod liquid;
+mod plans;
 mod raycast;
 
 use bevy::prelude::*;
@@ -10,6 +12,7 @@ use bevy::prelude::*;
 pub use collision::{Moved, VoxelBody};
 pub use edit::EditError;
 pub(crate) use lighting::plugin as lighting_plugin;
+pub use plans::{Placing, Plan};
 pub use raycast::RayHit;
 
 use crate::{

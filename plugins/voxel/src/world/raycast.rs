@@ -1,4 +1,7 @@
-use bevy::{math::DVec3, prelude::*};
+use bevy::{
+    math::{DVec3, bounding::Aabb3d},
+    prelude::*,
+};
 
 use super::VoxelWorld;
 use crate::BlockId;
@@ -17,14 +20,16 @@ pub struct RayHit {
 }
 
 impl VoxelWorld {
-    /// The first block that collides along `ray`. The search ends at an unloaded column.
+    /// The first block along `ray` that [can be aimed at](crate::Block::can_be_aimed_at), which
+    /// plants can and water cannot. The search ends at an unloaded column.
     pub fn raycast(&self, ray: Ray3d, max_distance: f32) -> Option<RayHit> {
         self.raycast_with(ray, max_distance, |block| {
-            self.blocks.traits(block).collides
+            self.blocks[block].can_be_aimed_at()
         })
     }
 
-    /// The first block along `ray` for which `stops` is true. The search ends at an unloaded column.
+    /// The first block whose shape `ray` meets and for which `stops` is true. The search ends at an
+    /// unloaded column.
     pub fn raycast_with(
         &self,
         ray: Ray3d,
@@ -51,8 +56,14 @@ impl VoxelWorld {
         let mut normal = IVec3::ZERO;
         while distance <= f64::from(max_distance) && (-1..=top).contains(&position.y) {
             let block = self.block(position)?;
-            if stops(block) {
-                return Some(RayHit {
+            let met = stops(block).then(|| match self.blocks.traits(block).shaped {
+                true => (self.blocks.boxes(block).iter())
+                    .filter_map(|it| enter(it, origin - position.as_dvec3(), direction))
+                    .min_by(|a, b| a.0.total_cmp(&b.0)),
+                false => Some((distance, normal)),
+            });
+            if let Some((distance, normal)) = met.flatten() {
+                return (distance <= f64::from(max_distance)).then_some(RayHit {
                     position,
                     normal,
                     distance: distance as f32,
@@ -67,4 +78,27 @@ impl VoxelWorld {
         }
         None
     }
+}
+
+/// How far along a ray it enters `solid`, and the step out through that face.
+fn enter(solid: &Aabb3d, origin: DVec3, direction: DVec3) -> Option<(f64, IVec3)> {
+    let (mut entry, mut exit) = ((0.0, IVec3::ZERO), f64::INFINITY);
+    for axis in 0..3 {
+        let [least, greatest] = [solid.min, solid.max].map(|it| f64::from(it[axis]) - origin[axis]);
+        if direction[axis] == 0.0 {
+            if least > 0.0 || greatest <= 0.0 {
+                return None;
+            }
+            continue;
+        }
+        let [a, b] = [least, greatest].map(|gap| gap / direction[axis]);
+        if a.min(b) >= entry.0 {
+            entry = (
+                a.min(b),
+                IVec3::AXES[axis] * -direction[axis].signum() as i32,
+            );
+        }
+        exit = exit.min(a.max(b));
+    }
+    (entry.0 < exit).then_some(entry)
 }
