@@ -61,6 +61,8 @@ pub use playfield_net as net;
 pub use playfield_particles as particles;
 #[cfg(feature = "ratings")]
 pub use playfield_ratings as ratings;
+#[cfg(feature = "shell")]
+pub use playfield_shell as shell;
 #[cfg(feature = "sim")]
 pub use playfield_sim as sim;
 #[cfg(feature = "surface")]
@@ -106,6 +108,8 @@ pub mod prelude {
     pub use crate::net::prelude::*;
     #[cfg(feature = "particles")]
     pub use crate::particles::prelude::*;
+    #[cfg(feature = "shell")]
+    pub use crate::shell::prelude::*;
     #[cfg(feature = "sim")]
     pub use crate::sim::prelude::*;
     #[cfg(feature = "surface")]
