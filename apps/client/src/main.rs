@@ -121,7 +121,8 @@ fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
     let (view, rules) = match flags.game {
         Game::Sandbox => (SandboxViewPlugin, SandboxServerPlugin),
     };
-    app.add_plugins(view);
+    app.add_plugins(view)
+        .add_systems(Update, playfield::exit_when_disconnected);
     let data = flags.data_dir.unwrap_or_else(playfield::data_folder);
     add_lab(&mut app, &data);
     app.insert_resource(KeyFolder(data.join("keys")));

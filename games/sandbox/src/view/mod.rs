@@ -16,8 +16,6 @@ const FIELD_OF_VIEW: f32 = 70.0;
 const CHASE: f32 = 5.0;
 
 /// Adds a first-person camera, keys, sound and a HUD to [`SandboxClientPlugin`]. It needs `ClientPlugins`.
-///
-/// When the connection to another process ends, it says why and exits the app with an error.
 pub struct SandboxViewPlugin;
 
 impl Plugin for SandboxViewPlugin {
@@ -32,7 +30,6 @@ impl Plugin for SandboxViewPlugin {
                     follow_player,
                     chase_player.before(follow_player),
                     outline_target,
-                    playfield::exit_when_disconnected,
                 ),
             );
     }
