@@ -223,6 +223,11 @@ pub struct VoxelLoader<'w> {
 }
 
 impl VoxelLoader<'_> {
+    /// The name of the biome at a block's X and Z, if the generator has biomes.
+    pub fn biome_at(&self, spot: IVec2) -> Option<&str> {
+        self.loader.generator.biome_at(spot)
+    }
+
     /// Loads a column on this thread if need be, and keeps it for five seconds.
     ///
     /// Returns `false`, having done nothing, once 16 were loaded this frame: ask again in the next.

@@ -31,6 +31,11 @@ pub trait Generator: Send + Sync + 'static {
     /// Fills `canvas`, which starts as air.
     fn draw(&self, canvas: &mut Canvas);
 
+    /// The name of the biome at a block's X and Z, for terrain that has biomes.
+    fn biome_at(&self, _spot: IVec2) -> Option<&str> {
+        None
+    }
+
     /// The finished column at `position`.
     fn column(&self, position: ColumnPos, height: WorldHeight) -> Column {
         let mut canvas = Canvas::new(position, height);
@@ -141,6 +146,10 @@ impl RecipeTerrain {
 }
 
 impl Generator for RecipeTerrain {
+    fn biome_at(&self, spot: IVec2) -> Option<&str> {
+        Some(self.biome_at(spot))
+    }
+
     fn draw(&self, canvas: &mut Canvas) {
         let corner = canvas.origin().xz();
         // Trees that stand outside the column reach into it.
