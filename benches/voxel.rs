@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use playfield_benches::report::{Against, Report, median_ms};
 use playfield_core::Rng;
 use playfield_voxel::{
-    ColumnLight, RecipeTerrain,
+    ColumnLight, RecipeTerrain, Shape,
     mesh::{Mesher, Neighbourhood, Quad},
     prelude::*,
     render::gpu_bytes,
@@ -139,9 +139,12 @@ fn mesh(report: &Report, columns: &Columns) {
         let area = sections
             .iter()
             .flatten()
+            .filter(|quad| !quad.is_patch())
             .map(|quad| quad.size().element_product());
         let cells =
             (0..16 * 16 * 256).map(|it| at.origin() + IVec3::new(it % 16, it / 256, it / 16 % 16));
+        let is_cube = |&it: &IVec3| blocks[patch.world.block(it).unwrap()].shape == Shape::Cube;
+        let cells = cells.filter(is_cube);
         let faces = voxel_plain::count_faces(&blocks, cells, |it| patch.world.block(it).unwrap());
         assert_eq!(area.sum::<i32>(), faces);
     }

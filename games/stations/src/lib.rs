@@ -8,6 +8,7 @@ mod lobby;
 mod moss;
 mod net;
 mod particles;
+mod shapes;
 mod sound;
 mod terrain;
 mod weather;
@@ -58,6 +59,7 @@ impl Plugin for StationsPlugin {
                 weather::plugin,
                 lobby::plugin,
                 sound::plugin,
+                shapes::plugin,
                 library::plugin,
             ))
             .add_tour("basics", &TOUR)

@@ -29,6 +29,7 @@
 mod blocks;
 mod commands;
 mod coords;
+mod flow;
 mod jobs;
 mod light;
 pub mod mesh;
@@ -49,6 +50,7 @@ pub use blocks::{
     Block, BlockId, Blocks, Cuboid, Occlusion, Pass, Shape, Support, Tiles, UnknownBlock,
 };
 pub use coords::{AREA, ColumnPos, HeightError, SIDE, VOLUME, WORLD_RADIUS, WorldHeight};
+pub use flow::{FlowSettings, VoxelFlowPlugin, WashedAway};
 pub use light::{ColumnLight, Light, MAX_LIGHT};
 pub use plugin::{VoxelPlugin, VoxelSystems, WorldSeed};
 pub use save::{SaveError, SaveSettings, SaveTicket, WorldSave};
@@ -65,11 +67,11 @@ pub mod prelude {
     #[cfg(feature = "net")]
     pub use crate::net::{RemoteEdits, VoxelClientPlugin, VoxelServerPlugin};
     #[cfg(feature = "render")]
-    pub use crate::render::{LookSettings, TileSet, VoxelRenderPlugin};
+    pub use crate::render::{BlockModels, LookSettings, TileSet, VoxelRenderPlugin};
     pub use crate::{
         BlockChanged, BlockId, Blocks, Canvas, ColumnLoaded, ColumnPos, ColumnUnloaded, Generator,
-        Placing, Recipe, StreamingSettings, VoxelAnchor, VoxelBody, VoxelPlugin, VoxelSystems,
-        VoxelWorld, WorldHeight, WorldSave,
+        Placing, Recipe, StreamingSettings, VoxelAnchor, VoxelBody, VoxelFlowPlugin, VoxelPlugin,
+        VoxelSystems, VoxelWorld, WashedAway, WorldHeight, WorldSave,
     };
 }
 

@@ -15,6 +15,8 @@ use crate::{
 pub enum VoxelSystems {
     /// Loads and unloads columns, in `PreUpdate`.
     Stream,
+    /// Moves liquids, in `FixedUpdate`, if there is a [`VoxelFlowPlugin`](crate::VoxelFlowPlugin).
+    Flow,
     /// Writes the messages for the frame's changes and starts relighting, in `PostUpdate`.
     Publish,
 }

@@ -2,6 +2,7 @@
 
 mod family;
 mod lock;
+mod patch;
 mod shape;
 mod spec;
 mod state;
@@ -19,11 +20,15 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use family::Fill;
 pub use family::Support;
-pub(crate) use shape::Pose;
+pub(crate) use patch::Patch;
 pub use shape::{Cuboid, Shape};
+pub(crate) use shape::{Pose, STEPS};
 pub use spec::{Block, Occlusion, Pass, Tiles};
 
 use self::state::State;
+
+/// Their patches then fit one buffer on any GPU.
+const MAX_BOXES: usize = 1 << 17;
 
 /// The number of one state of a kind of block in its [`Blocks`].
 #[derive(
@@ -79,6 +84,8 @@ struct Table {
     blocks: Vec<Block>,
     traits: Vec<Traits>,
     states: Vec<State>,
+    /// Empty for a cube.
+    patches: Vec<Vec<Patch>>,
     /// The keys that the spec defines.
     ids: HashMap<String, BlockId>,
     migrations: BTreeMap<String, String>,
@@ -94,9 +101,8 @@ pub struct Blocks(Arc<Table>);
 impl Default for Blocks {
     fn default() -> Self {
         static BUILT_IN: LazyLock<Blocks> = LazyLock::new(|| {
-            let spec = include_str!("../../content/blocks.ron");
             let lock = include_str!("../../content/blocks.lock.ron");
-            Blocks::from_ron_locked(spec, lock).expect("the built-in blocks are valid")
+            Blocks::from_ron_locked(spec::BUILT_IN, lock).expect("the built-in blocks are valid")
         });
         BUILT_IN.clone()
     }
@@ -157,6 +163,10 @@ impl Blocks {
         self.0.tile_folder.as_deref()
     }
 
+    pub(crate) fn patches(&self, id: BlockId) -> &[Patch] {
+        &self.0.patches[usize::from(id.0)]
+    }
+
     #[inline(always)]
     pub(crate) fn traits(&self, id: BlockId) -> Traits {
         self.0.traits[usize::from(id.0)]
@@ -206,7 +216,17 @@ impl Table {
             collides: block.collides,
             shaped: block.shape != Shape::Cube,
         });
+        let boxes: usize = blocks.iter().map(|it| it.shape.cuboids().len()).sum();
+        if boxes > MAX_BOXES {
+            let cause = "more than the limit of 131,072 boxes in all states";
+            return Err(file.error_near(&[], cause));
+        }
+        let patches = blocks.iter().map(|block| match block.shape {
+            Shape::Cube => Vec::new(),
+            _ => Patch::all_of(block),
+        });
         Ok(Self {
+            patches: patches.collect(),
             traits: traits.collect(),
             states: State::of_all(&blocks, &spec.blocks, |key| ids[key]),
             migrations: spec.migrations,

@@ -57,6 +57,13 @@ impl Cuboid {
         [self.from, self.to].map(widen)
     }
 
+    /// Where `shift` and `lean` take one of its points, in blocks.
+    pub(crate) fn displace(self, point: IVec3) -> Vec3 {
+        let [from, to] = self.corners();
+        let lean = f32::from(self.lean) * (point.y - from.y) as f32 / (to.y - from.y) as f32;
+        ((point + widen(self.shift)).as_vec3() + Vec3::Z * lean) / STEPS as f32
+    }
+
     fn bounds(self) -> [IVec3; 2] {
         let ([from, to], lean) = (self.corners(), IVec3::Z * i32::from(self.lean));
         [from.min(from + lean), to.max(to + lean)].map(|it| it + widen(self.shift))

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::mesh::Face;
 
+pub(super) const BUILT_IN: &str = include_str!("../../content/blocks.ron");
 pub(super) const MAX_STATES: usize = 1 << 16;
 
 /// Which faces of its neighbours a block hides.
@@ -224,6 +225,9 @@ fn colour<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Srgba, D::Error>
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Spec {
+    /// Whether the built-in blocks come before the file's own.
+    #[serde(default)]
+    built_in: bool,
     /// Air first, then each state of the file's own.
     pub blocks: Vec<Block>,
     /// Each key that was renamed or removed, with the key of the block that takes its place.
@@ -234,6 +238,10 @@ pub(super) struct Spec {
 impl Spec {
     pub fn parse(file: &RonFile) -> Result<Self, RonError> {
         let mut spec: Self = file.parse()?;
+        if spec.built_in {
+            let built_in: Self = RonFile::new("built-in blocks", BUILT_IN).parse()?;
+            spec.blocks.splice(..0, built_in.blocks);
+        }
         spec.blocks.insert(0, Block::air());
         for block in spec.blocks.iter_mut().filter(|it| it.name.is_empty()) {
             block.name.clone_from(&block.key);

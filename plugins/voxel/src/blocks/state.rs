@@ -2,7 +2,7 @@
 
 use bevy::{math::bounding::Aabb3d, prelude::*};
 
-use super::{Block, BlockId, Blocks, Shape, shape::cover};
+use super::{Block, BlockId, Blocks, Shape, family::Fill, shape::cover};
 use crate::mesh::Face;
 
 #[derive(Debug, Clone)]
@@ -109,5 +109,10 @@ impl Blocks {
 
     pub(crate) fn state(&self, id: BlockId) -> &State {
         &self.0.states[usize::from(id.0)]
+    }
+
+    /// The state of the liquid `id` that has `fill`.
+    pub(crate) fn filled(&self, id: BlockId, fill: Fill) -> Option<BlockId> {
+        (self.states(id).iter().copied()).find(|&it| self[it].fill == fill)
     }
 }

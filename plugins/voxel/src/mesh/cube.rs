@@ -44,6 +44,12 @@ impl BlockCube {
         }
     }
 
+    pub(super) fn replace_each(&mut self, with: impl Fn(BlockId) -> BlockId) {
+        for id in &mut self.0.0 {
+            *id = with(BlockId(*id)).0;
+        }
+    }
+
     /// The section's ids, followed by enough others that a step along any axis stays in bounds.
     #[inline(always)]
     pub(super) fn ids(&self) -> &[u16; VOLUME + 6 * AREA] {

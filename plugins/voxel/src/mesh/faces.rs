@@ -119,6 +119,7 @@ pub(super) fn mesh<S: Simd>(
     simd: S,
     cube: &BlockCube,
     see_through: &SeeThrough,
+    left_out: Option<&CellMask>,
     shade: &mut impl Shade,
     quads: &mut Vec<Quad>,
 ) {
@@ -126,6 +127,11 @@ pub(super) fn mesh<S: Simd>(
         return;
     }
     let mut slices = Slices::across_y(simd, cube, see_through);
+    if let Some(cells) = left_out {
+        for (air, cells) in slices.air.iter_mut().zip(bits::load(simd, cells)) {
+            *air |= cells;
+        }
+    }
     for axis in [1, 2, 0] {
         for planes in slices.each() {
             match axis {

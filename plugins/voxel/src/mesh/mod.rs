@@ -7,6 +7,7 @@ mod faces;
 mod merge;
 mod quad;
 mod shade;
+mod shaped;
 
 use bevy::prelude::*;
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -35,6 +36,11 @@ impl Neighbourhood {
         static AIR: Section = Section::uniform(BlockId::AIR);
         let (column, _) = &self.0[neighbour_of(place << 4_i32)];
         column.sections().get(place.y as usize).unwrap_or(&AIR)
+    }
+
+    /// The block at `position`, from the middle column's origin.
+    fn block(&self, position: IVec3) -> BlockId {
+        self.0[neighbour_of(position)].0.get(position)
     }
 }
 
@@ -72,10 +78,11 @@ impl Mesher {
         }
     }
 
-    /// Adds to `quads` the faces of `cube`, merged by block alone and without light.
+    /// Adds to `quads` the faces of `cube`, merged by block alone and without light. Every block
+    /// counts as a cube.
     pub fn mesh_plain(&self, cube: &BlockCube, quads: &mut Vec<Quad>) {
         dispatch!(self.level, simd => {
-            faces::mesh(simd, cube, &self.all_see_through, &mut NoShade, quads)
+            faces::mesh(simd, cube, &self.all_see_through, None, &mut NoShade, quads)
         });
     }
 
@@ -95,10 +102,23 @@ impl Mesher {
         if kinds.clone().all(opaque) {
             return;
         }
-        let see_through = SeeThrough::among(&self.blocks, kinds.copied());
+        let as_neighbour = |block| shaped::as_neighbour(&self.blocks, block);
+        let neighbours = kinds.clone().copied().map(as_neighbour);
+        let see_through = SeeThrough::among(&self.blocks, neighbours.clone());
         self.cube.load(simd, section, beside);
+        if !neighbours.eq(kinds.copied()) {
+            self.cube.replace_each(as_neighbour);
+        }
         self.light.load(simd, &self.blocks, around, y);
-        faces::mesh(simd, &self.cube, &see_through, &mut self.light, quads);
+
+        let is_shaped = |block| self.blocks.traits(block).shaped;
+        let mut shapes = None;
+        if section.palette().iter().copied().any(is_shaped) {
+            let cells = shapes.insert(section.mask(simd, is_shaped));
+            shaped::mesh(&self.blocks, around, y, cells, &self.light, quads);
+        }
+        let (cube, shapes) = (&self.cube, shapes.as_ref());
+        faces::mesh(simd, cube, &see_through, shapes, &mut self.light, quads);
     }
 }
 

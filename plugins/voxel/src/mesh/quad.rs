@@ -87,12 +87,18 @@ pub struct Corner {
     pub occluders: u8,
 }
 
-/// A rectangle of like faces within a section, packed as the GPU reads it. All zeros draws nothing.
+const PATCH_BIT: u32 = 1 << 15;
+
+/// A rectangle of like faces within a section, or one patch of a shaped block, packed as the GPU
+/// reads it. All zeros draws nothing.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Quad {
-    /// From bit 0: U, V and plane of the first cell (4 bits each), face (4), width and height (8).
+    /// From bit 0: U, V and plane of the first cell (4 bits each), face (3), whether it is a patch
+    /// (1), and then width and height (8 each) or the patch's number in its block (16).
     shape: u32,
+    /// The block (16 bits), and how many sixteenths the top of a patch sinks at the corners of its
+    /// cell where X and Z are (0, 0), (1, 0), (0, 1) and (1, 1) (4 each).
     block: u32,
     /// 16 bits a corner. Low byte: the sum of sky light (6 bits), and one less than the number of
     /// cells summed (2). High byte: the sum of block light (6), and the occluders (2).
@@ -110,6 +116,34 @@ impl Quad {
         }
     }
 
+    pub(super) fn of_patch(
+        face: Face,
+        cell: IVec3,
+        block: BlockId,
+        patch: usize,
+        sinking: u16,
+        corners: u64,
+    ) -> Self {
+        let [u, v] = face.tangents();
+        let first = cell.dot(u) | cell.dot(v) << 4 | cell.dot(face.normal().abs()) << 8;
+        Self {
+            shape: first as u32 | (face as u32) << 12 | PATCH_BIT | (patch as u32) << 16,
+            block: u32::from(block.0) | u32::from(sinking) << 16,
+            corners,
+        }
+    }
+
+    /// Whether it is part of a block that is not a cube, and so lies anywhere in its first cell.
+    pub fn is_patch(self) -> bool {
+        self.shape & PATCH_BIT != 0
+    }
+
+    /// How high its block is drawn at X and Z of (0, 0), (1, 0), (0, 1) and (1, 1). It is less than
+    /// 1 only for a running liquid.
+    pub fn heights(self) -> [f32; 4] {
+        [16, 20, 24, 28].map(|shift| 1.0 - (self.block >> shift & 15) as f32 / 16.0)
+    }
+
     /// The way that it faces.
     pub fn face(self) -> Face {
         Face::ALL[(self.shape >> 12 & 7) as usize]
@@ -123,7 +157,10 @@ impl Quad {
 
     /// How many faces it covers along each of [`Face::tangents`].
     pub fn size(self) -> IVec2 {
-        UVec2::new(self.shape >> 16 & 255, self.shape >> 24).as_ivec2()
+        match self.is_patch() {
+            true => IVec2::ONE,
+            false => UVec2::new(self.shape >> 16 & 255, self.shape >> 24).as_ivec2(),
+        }
     }
 
     /// The block whose faces these are.

@@ -62,7 +62,7 @@ impl Default for LightCube {
 fn filter(blocks: &Blocks, block: BlockId) -> u16 {
     match blocks.traits(block) {
         traits if traits.is_opaque() => OPAQUE_CELL,
-        traits if traits.pass == Pass::Cutout => LIGHT | OPEN | OCCLUDES,
+        traits if traits.pass == Pass::Cutout && !traits.shaped => LIGHT | OPEN | OCCLUDES,
         _ => LIGHT | OPEN,
     }
 }
@@ -124,6 +124,17 @@ impl LightCube {
                 }
             }
         }
+    }
+
+    /// Whether light can enter `cell`.
+    pub fn is_open(&self, cell: IVec3) -> bool {
+        self.cells[index_of(cell)] & OPEN != 0
+    }
+
+    /// The packed corners of a face that has the open cell `front` before it.
+    pub fn corners_in(&self, front: IVec3, face: Face) -> u64 {
+        let [u, v] = face.tangents().map(offset_of);
+        self.face_corners(index_of(front), u, v)
     }
 
     #[inline(always)]

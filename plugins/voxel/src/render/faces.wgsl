@@ -4,10 +4,11 @@
 #import playfield_voxel::quads::Quad
 
 struct BlockLook {
-    // For the top, sides and bottom. Layer 0 is white, and takes `colour`.
-    layers: vec3<u32>,
-    glow: f32,
     colour: vec4<f32>,
+    // For each face. Layer 0 is white, and takes `colour`.
+    layers: array<u32, 6>,
+    first_patch: u32,
+    glow: f32,
     gloss: f32,
     variation: f32,
     ripples: f32,
@@ -45,10 +46,10 @@ fn noise(point: vec2<f32>) -> vec3<f32> {
     return vec3(mix(rows.x, rows.y, ease.y), slope);
 }
 
-// The tile's colour `on_quad` blocks from the quad's origin, which is at `world_origin`.
-fn tile_colour(quad: Quad, on_quad: vec2<f32>, world_origin: vec3<f32>) -> vec4<f32> {
+// The tile's colour `on_quad` blocks from the quad's origin, which is at `world_origin`. For a
+// patch, `on_quad` is the place on the tile.
+fn tile_colour(quad: Quad, layer: u32, on_quad: vec2<f32>, world_origin: vec3<f32>) -> vec4<f32> {
     let look = looks.blocks[quad.block];
-    let layer = look.layers[u32(1.0 - quad.normal.y)];
     let side = f32(textureDimensions(tiles).x);
     let across = dpdx(on_quad);
     let down = dpdy(on_quad);
@@ -65,6 +66,7 @@ fn tile_colour(quad: Quad, on_quad: vec2<f32>, world_origin: vec3<f32>) -> vec4<
         let turn = hash(vec2<i32>(round(world_origin.xz) + floor(inside)));
         flip = (vec2(turn) & vec2(1u, 2u)) != vec2(0u);
     }
+    flip = select(flip, vec2(false), quad.is_patch);
     uv = select(uv, 1.0 - uv, flip);
     let sign = select(vec2(1.0), vec2(-1.0), flip);
     let colour = textureSampleGrad(tiles, tile_sampler, uv, layer, across * sign, down * sign);
@@ -85,4 +87,17 @@ fn ripple(position: vec3<f32>, time: f32, pixel_size: f32) -> vec3<f32> {
     let fine = noise(turned * 1.7 - time * vec2(0.53, 0.2)).yz;
     let slope = broad * 0.035 / (1.0 + pixel_size) + fine * 0.03 / (1.0 + pixel_size * 8.0);
     return normalize(vec3(slope.x, 1.0, slope.y));
+}
+
+// The white streaks on a running liquid, from 0 to 1. They move down its sides and its slope.
+fn froth(quad: Quad, position: vec3<f32>, time: f32) -> f32 {
+    if quad.normal.y == 0.0 {
+        let streak = noise(vec2((position.x + position.z) * 6.0, position.y * 0.8 + time * 2.5)).x;
+        return 0.25 + 0.5 * smoothstep(-0.5, 0.8, streak);
+    }
+    let sunk = vec4<f32>((vec4(quad.sinking) >> vec4(0u, 4u, 8u, 12u)) & vec4(15u));
+    let slope = vec2(sunk.y + sunk.w - sunk.x - sunk.z, sunk.z + sunk.w - sunk.x - sunk.y);
+    let downhill = slope / max(length(slope), 1.0);
+    let streak = noise((position.xz - downhill * time * 1.2) * 3.0).x;
+    return 0.4 * smoothstep(-0.1, 0.9, streak) * length(downhill);
 }

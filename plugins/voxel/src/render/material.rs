@@ -16,7 +16,7 @@ use playfield_core::prelude::*;
 use playfield_surface::{BufferWrites, SurfaceMaterial, build_vertices_in_shader};
 
 use super::TileSet;
-use crate::{Blocks, MAX_LIGHT, Pass};
+use crate::{Blocks, MAX_LIGHT, Pass, Shape, mesh::Face};
 
 const SHADER: &str = "embedded://playfield_voxel/render/terrain.wgsl";
 
@@ -70,6 +70,8 @@ pub(super) struct Terrain {
     #[texture(103, dimension = "2d_array")]
     #[sampler(104)]
     tiles: Handle<Image>,
+    #[storage(105, read_only, visibility(vertex))]
+    patches: Handle<ShaderBuffer>,
 }
 
 impl MaterialExtension for Terrain {
@@ -114,13 +116,30 @@ impl MaterialExtension for Terrain {
 #[derive(Default, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct BlockLook {
-    layers: [u32; 3],
-    glow: f32,
     colour: [f32; 4],
+    layers: [u32; 6],
+    first_patch: u32,
+    glow: f32,
     gloss: f32,
     variation: f32,
     ripples: f32,
     padding: f32,
+}
+
+/// `Piece` in `patches.wgsl`, where `patch` is a reserved word.
+#[derive(Default, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Piece {
+    origin: Vec3,
+    layer: u32,
+    edge_u: Vec3,
+    sway: f32,
+    edge_v: Vec3,
+    scatter: f32,
+    normal: [f32; 4],
+    tile_origin: Vec2,
+    tile_edges: [Vec2; 2],
+    padding: Vec2,
 }
 
 /// The settings come before the blocks' looks in their buffer.
@@ -130,6 +149,7 @@ type SettingsWords = [f32; 8];
 #[derive(Resource)]
 pub(super) struct Palette {
     looks: Handle<ShaderBuffer>,
+    patches: Handle<ShaderBuffer>,
     tiles: Handle<Image>,
 }
 
@@ -139,9 +159,14 @@ impl FromWorld for Palette {
         let layers = tiles.layers();
         let layer_of = |name: Option<&str>| name.and_then(|it| layers.get(it).copied());
         let mut bytes = vec![0; size_of::<SettingsWords>()];
-        for (_, block) in world.resource::<Blocks>().iter() {
+        // A buffer cannot be empty.
+        let mut pieces = vec![Piece::default()];
+        let blocks = world.resource::<Blocks>();
+        for (id, block) in blocks.iter() {
+            let layers = Face::ALL.map(|face| layer_of(block.tile(face)).unwrap_or(0));
             bytes.extend(bytemuck::bytes_of(&BlockLook {
-                layers: block.tiles.faces().map(|name| layer_of(name).unwrap_or(0)),
+                layers,
+                first_patch: pieces.len() as u32,
                 glow: f32::from(block.light) / f32::from(MAX_LIGHT),
                 colour: LinearRgba::from(block.colour).to_f32_array(),
                 gloss: block.gloss,
@@ -149,10 +174,24 @@ impl FromWorld for Palette {
                 ripples: block.ripples,
                 ..default()
             }));
+            pieces.extend(blocks.patches(id).iter().map(|patch| Piece {
+                origin: patch.origin,
+                layer: layers[patch.tile as usize],
+                edge_u: patch.edges[0],
+                sway: block.sway,
+                edge_v: patch.edges[1],
+                scatter: f32::from(block.shape == Shape::Cross),
+                normal: patch.normal.extend(0.0).into(),
+                tile_origin: patch.tile_origin,
+                tile_edges: patch.tile_edges,
+                ..default()
+            }));
         }
         let texture = tiles.array_texture();
+        let buffer = |bytes| ShaderBuffer::new(bytes, RenderAssetUsages::RENDER_WORLD);
         Self {
-            looks: world.add_asset(ShaderBuffer::new(&bytes, RenderAssetUsages::RENDER_WORLD)),
+            looks: world.add_asset(buffer(&bytes)),
+            patches: world.add_asset(buffer(bytemuck::cast_slice(&pieces))),
             tiles: world.add_asset(texture),
         }
     }
@@ -181,6 +220,7 @@ impl Palette {
             extension: Terrain {
                 quads: quads.clone(),
                 looks: self.looks.clone(),
+                patches: self.patches.clone(),
                 tiles: self.tiles.clone(),
             },
         }

@@ -19,6 +19,8 @@ use crate::{
 
 /// Entities stand at the middle of their section, by which Bevy sorts the blended ones.
 const HALF_SECTION: Vec3 = Vec3::splat(SIDE as f32 / 2.0);
+/// How far the wind may carry a patch out of its cell.
+const MAX_SWAY: f32 = 0.35;
 /// Columns in one round of remeshing.
 const REMESH_COLUMNS: usize = 32;
 
@@ -82,10 +84,14 @@ fn into_batches(blocks: &Blocks, quads: &mut [Quad]) -> Vec<Batch> {
                 ]
             });
             let bounds = Aabb::enclosing(corners.map(|it| it.as_vec3() - HALF_SECTION));
+            let mut bounds = bounds.unwrap_or_default();
+            if quads.iter().any(|it| it.is_patch()) {
+                bounds.half_extents += MAX_SWAY;
+            }
             Batch {
                 pass: pass_of(&quads[0]),
                 quads: quads.to_vec(),
-                bounds: bounds.unwrap_or_default(),
+                bounds,
             }
         });
     batches.collect()

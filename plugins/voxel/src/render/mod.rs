@@ -1,8 +1,10 @@
 //! Draws a [`VoxelWorld`] with Bevy's PBR, so that its lights, shadows, fog, TAA and atmosphere
 //! apply, as do the hooks of `playfield_surface`.
 
+mod icon;
 mod material;
 mod meshing;
+mod models;
 mod pages;
 mod tiles;
 
@@ -10,8 +12,10 @@ use bevy::{asset::embedded_asset, prelude::*, render::RenderApp, shader::load_sh
 use playfield_core::prelude::*;
 use playfield_surface::{SurfaceMaterialPlugin, SurfacePlugin};
 
+pub use icon::block_icon;
 pub use material::LookSettings;
 pub use meshing::{VoxelMesh, gpu_bytes};
+pub use models::{BlockModels, block_mesh};
 pub use tiles::{TileError, TileSet};
 
 use crate::{Blocks, VoxelWorld};
@@ -25,11 +29,13 @@ pub struct VoxelRenderPlugin;
 
 impl Plugin for VoxelRenderPlugin {
     fn build(&self, app: &mut App) {
+        app.init_resource::<BlockModels>();
         if app.get_sub_app(RenderApp).is_none() {
             return;
         }
         load_shader_library!(app, "quads.wgsl");
         load_shader_library!(app, "faces.wgsl");
+        load_shader_library!(app, "patches.wgsl");
         embedded_asset!(app, "terrain.wgsl");
         app.require_plugin(SurfacePlugin)
             .add_settings::<LookSettings>("voxel.look")
@@ -54,6 +60,8 @@ impl Plugin for VoxelRenderPlugin {
             }
             world.insert_resource(tiles);
         }
+        let models = BlockModels::build(world);
+        world.insert_resource(models);
         world.init_resource::<material::Palette>();
         world.init_resource::<pages::Pages>();
     }

@@ -4,13 +4,18 @@
 @group(#{MATERIAL_BIND_GROUP}) @binding(101) var<storage> quads: array<vec4<u32>>;
 
 struct Quad {
-    // Its corner with the lowest coordinates, within the section.
+    // Its corner with the lowest coordinates, or a patch's cell's, within the section.
     origin: vec3<f32>,
     normal: vec3<f32>,
     along_u: vec3<f32>,
     along_v: vec3<f32>,
     size: vec2<f32>,
     block: u32,
+    face: u32,
+    is_patch: bool,
+    // For a patch, its number in its block, and how far its top sinks at each corner of the cell.
+    piece: u32,
+    sinking: u32,
 }
 
 fn unpack(words: vec4<u32>) -> Quad {
@@ -20,13 +25,18 @@ fn unpack(words: vec4<u32>) -> Quad {
     let along_u = vec3(1.0 - axis.x, 0.0, axis.x);
     let along_v = vec3(0.0, 1.0 - axis.y, axis.y);
     let first = vec3<f32>((vec3(words.x) >> vec3(0u, 4u, 8u)) & vec3(15u));
+    let is_patch = (words.x & 0x8000u) != 0u;
     return Quad(
-        along_u * first.x + along_v * first.y + axis * (first.z + positive),
+        along_u * first.x + along_v * first.y + axis * (first.z + select(positive, 0.0, is_patch)),
         axis * (positive * 2.0 - 1.0),
         along_u,
         along_v,
-        vec2<f32>((vec2(words.x) >> vec2(16u, 24u)) & vec2(255u)),
-        words.y,
+        select(vec2<f32>((vec2(words.x) >> vec2(16u, 24u)) & vec2(255u)), vec2(1.0), is_patch),
+        words.y & 0xffffu,
+        face,
+        is_patch,
+        words.x >> 16u,
+        words.y >> 16u,
     );
 }
 

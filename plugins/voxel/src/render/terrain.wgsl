@@ -8,7 +8,7 @@
     view_transformations::{depth_ndc_to_view_z, position_world_to_clip},
 }
 #import playfield_surface::{facts::facts, hooks, liquid, shading}
-#import playfield_voxel::{faces, faces::looks, quads}
+#import playfield_voxel::{faces, faces::looks, patches, quads}
 
 #ifdef PREPASS_PIPELINE
 #import bevy_pbr::{pbr_prepass_functions, prepass_io::{FragmentOutput, VertexOutput}}
@@ -19,16 +19,19 @@
 struct Corner {
     @builtin(position) position: vec4<f32>,
     @location(0) world_position: vec3<f32>,
-    // Blocks from the quad's origin, along U and V.
-    @location(1) on_quad: vec2<f32>,
+    // Blocks from the quad's origin along U and V, and then the place on the tile. The two differ
+    // only for a patch.
+    @location(1) on_quad: vec4<f32>,
     @location(2) @interpolate(flat) quad: vec4<u32>,
     @location(3) @interpolate(flat) world_origin: vec3<f32>,
     @location(4) @interpolate(flat) instance: u32,
+    @location(5) @interpolate(flat) normal: vec3<f32>,
+    @location(6) @interpolate(flat) layer: u32,
 #ifdef MOTION_VECTOR_PREPASS
-    @location(5) previous_world_position: vec3<f32>,
+    @location(7) previous_world_position: vec3<f32>,
 #endif
 #ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
-    @location(6) unclipped_depth: f32,
+    @location(8) unclipped_depth: f32,
 #endif
 }
 
@@ -42,6 +45,29 @@ fn pixel_size(position: vec3<f32>) -> f32 {
     return abs(depth) * 2.0 / (view.clip_from_view[1].y * view.viewport.w);
 }
 
+// Blocks from the origin of a quad of cubes to one of its corners, along U and V.
+fn cube_corner(quad: quads::Quad, which: vec2<f32>, world_origin: vec3<f32>) -> vec2<f32> {
+    let is_mirrored = dot(cross(quad.along_u, quad.along_v), quad.normal) < 0.0;
+    let corner = select(which, which.yx, is_mirrored);
+    let on_quad = corner * quad.size;
+    // Blended quads would show an overlap as a line. Padding, whose size is zero, must stay a point.
+    if quad.size.x == 0.0 || is_blended() {
+        return on_quad;
+    }
+    let exact = world_origin + mat2x3(quad.along_u, quad.along_v) * on_quad;
+    // Seen edge on, a step across the quad covers less of the screen.
+    let facing = abs(dot(normalize(view.world_position - exact), quad.normal));
+    let overlap = pixel_size(exact) * OVERLAP / max(facing, 0.05);
+    return on_quad + (corner * 2.0 - 1.0) * min(overlap, 0.05);
+}
+
+fn displace(position: vec3<f32>, sway: f32, time: f32) -> vec3<f32> {
+    if sway > 0.0 {
+        return hooks::displace(position + patches::sway(position, facts.wind, time) * sway, time);
+    }
+    return hooks::displace(position, time);
+}
+
 @vertex
 fn vertex(@builtin(instance_index) instance: u32, @builtin(vertex_index) index: u32) -> Corner {
     let number = index - mesh[instance].first_vertex_index;
@@ -49,28 +75,32 @@ fn vertex(@builtin(instance_index) instance: u32, @builtin(vertex_index) index: 
     out.instance = instance;
     out.quad = quads::quads[mesh[instance].tag + number / 4u];
     let quad = quads::unpack(out.quad);
-
-    var corner = vec2<f32>(vec2(number, number >> 1u) & vec2(1u));
-    if dot(cross(quad.along_u, quad.along_v), quad.normal) < 0.0 {
-        corner = corner.yx;
-    }
+    let corner = vec2<f32>(vec2(number, number >> 1u) & vec2(1u));
     let plane = mat2x3(quad.along_u, quad.along_v);
     out.world_origin = get_world_from_local(instance)[3].xyz - 8.0 + quad.origin;
-    out.on_quad = corner * quad.size;
-    // Blended quads would show an overlap as a line. Padding, whose size is zero, must stay a point.
-    if quad.size.x > 0.0 && !is_blended() {
-        let exact = out.world_origin + plane * out.on_quad;
-        // Seen edge on, a step across the quad covers less of the screen.
-        let facing = abs(dot(normalize(view.world_position - exact), quad.normal));
-        let overlap = pixel_size(exact) * OVERLAP / max(facing, 0.05);
-        out.on_quad += (corner * 2.0 - 1.0) * min(overlap, 0.05);
+
+    var position = out.world_origin;
+    var sway = 0.0;
+    if quad.is_patch {
+        let piece = patches::piece_of(quad);
+        let inside = patches::place(piece, quad, corner, out.world_origin);
+        let on_tile = piece.tile_origin + mat2x2(piece.tile_u, piece.tile_v) * corner;
+        out.on_quad = vec4(inside * plane, on_tile);
+        out.normal = piece.normal;
+        out.layer = piece.layer;
+        position += inside;
+        sway = piece.sway * inside.y;
+    } else {
+        out.on_quad = cube_corner(quad, corner, out.world_origin).xyxy;
+        out.normal = quad.normal;
+        out.layer = looks.blocks[quad.block].layers[quad.face];
+        position += plane * out.on_quad.xy;
     }
 
-    let position = out.world_origin + plane * out.on_quad;
-    out.world_position = hooks::displace(position, facts.time);
+    out.world_position = displace(position, sway, facts.time);
     out.position = position_world_to_clip(out.world_position);
 #ifdef MOTION_VECTOR_PREPASS
-    out.previous_world_position = hooks::displace(position, facts.previous_time);
+    out.previous_world_position = displace(position, sway, facts.previous_time);
 #endif
 #ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
     out.unclipped_depth = out.position.z;
@@ -85,6 +115,11 @@ fn is_blended() -> bool {
 #else
     return false;
 #endif
+}
+
+fn tile_colour(corner: Corner) -> vec4<f32> {
+    let quad = quads::unpack(corner.quad);
+    return faces::tile_colour(quad, corner.layer, corner.on_quad.zw, corner.world_origin);
 }
 
 fn discard_holes(corner: Corner, alpha: f32) {
@@ -121,12 +156,12 @@ fn depth_alpha(corner: Corner, alpha: f32) -> f32 {
 fn fragment(corner: Corner, @builtin(front_facing) front: bool) -> FragmentOutput {
     let quad = quads::unpack(corner.quad);
     let look = looks.blocks[quad.block];
-    var colour = faces::tile_colour(quad, corner.on_quad, corner.world_origin);
+    var colour = tile_colour(corner);
 
     var fragment: VertexOutput;
     fragment.position = corner.position;
     fragment.world_position = vec4(corner.world_position, 1.0);
-    fragment.world_normal = quad.normal;
+    fragment.world_normal = corner.normal;
     fragment.instance_index = corner.instance;
 #ifdef PREPASS_PIPELINE
 #ifdef MOTION_VECTOR_PREPASS
@@ -136,7 +171,7 @@ fn fragment(corner: Corner, @builtin(front_facing) front: bool) -> FragmentOutpu
     var surface = pbr_input_from_standard_material(fragment, front);
     discard_holes(corner, colour.a);
 
-    let shade = quads::shade_at(corner.quad, saturate(corner.on_quad / quad.size));
+    let shade = quads::shade_at(corner.quad, saturate(corner.on_quad.xy / quad.size));
     let open = 1.0 - looks.occlusion * shade.z;
     let sky = brightness(shade.x);
     if look.variation > 0.0 {
@@ -149,6 +184,11 @@ fn fragment(corner: Corner, @builtin(front_facing) front: bool) -> FragmentOutpu
             let rippled = faces::ripple(corner.world_position, facts.time, pixel);
             surface.N = normalize(mix(quad.normal, rippled, look.ripples));
         }
+    }
+    var froth = 0.0;
+    if look.ripples > 0.0 && quad.is_patch {
+        froth = faces::froth(quad, corner.world_position, facts.time) * look.ripples;
+        colour = mix(colour, vec4(1.0), froth * froth);
     }
     // At a low angle a glossy surface is mostly reflection, and hides what is behind it.
     let grazing = pow(1.0 - saturate(dot(surface.N, surface.V)), 5.0) * look.gloss;
@@ -166,14 +206,14 @@ fn fragment(corner: Corner, @builtin(front_facing) front: bool) -> FragmentOutpu
     if look.ripples > 0.0 && hooks::SHADES_LIQUIDS {
         surface.N = surface.world_normal;
         surface.material.base_color = vec4(look.colour.rgb * looks.liquid_shade, 1.0);
-        surface = liquid::as_liquid(surface, looks.liquid_clarity, 0.0, look.ripples * sky);
+        surface = liquid::as_liquid(surface, looks.liquid_clarity, froth, look.ripples * sky);
     }
 #endif
 
     // A lamp that lights up a night is hardly seen at noon.
     let daylight = sky * smoothstep(-0.05, 0.25, facts.to_sun.y);
     let lamps = looks.lamp_light * brightness(shade.y) * (1.0 - 0.85 * daylight);
-    let face_shade = 0.78 + dot(quad.normal, vec3(0.08, 0.22, 0.06));
+    let face_shade = 0.78 + dot(corner.normal, vec3(0.08, 0.22, 0.06));
     let light = (lamps + looks.cave_light * (1.0 - daylight)) * open * face_shade;
     return shading::shade(fragment, shading::with_light(surface, light));
 }
@@ -182,8 +222,7 @@ fn fragment(corner: Corner, @builtin(front_facing) front: bool) -> FragmentOutpu
 
 fn discard_in_prepass(corner: Corner) {
 #ifdef MAY_DISCARD
-    let quad = quads::unpack(corner.quad);
-    discard_holes(corner, faces::tile_colour(quad, corner.on_quad, corner.world_origin).a);
+    discard_holes(corner, tile_colour(corner).a);
 #else
     discard_holes(corner, 1.0);
 #endif
@@ -195,7 +234,7 @@ fn fragment(corner: Corner) -> FragmentOutput {
     discard_in_prepass(corner);
     var out: FragmentOutput;
 #ifdef NORMAL_PREPASS
-    out.normal = vec4((quads::unpack(corner.quad).normal + 1.0) / 2.0, 1.0);
+    out.normal = vec4((corner.normal + 1.0) / 2.0, 1.0);
 #endif
 #ifdef MOTION_VECTOR_PREPASS
     out.motion_vector = pbr_prepass_functions::calculate_motion_vector(

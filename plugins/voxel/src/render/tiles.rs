@@ -116,6 +116,10 @@ impl TileSet {
         Some(image)
     }
 
+    pub(super) fn get(&self, name: &str) -> Option<&RgbaImage> {
+        self.0.get(name)
+    }
+
     /// Each tile's layer in [`Self::array_texture`].
     pub(super) fn layers(&self) -> BTreeMap<&str, u32> {
         self.0.keys().map(String::as_str).zip(1..).collect()
@@ -208,7 +212,7 @@ fn append_mips(mut texels: Vec<LinearRgba>, mut side: usize, bytes: &mut Vec<u8>
     }
 }
 
-fn mean(texels: &[LinearRgba]) -> LinearRgba {
+pub(super) fn mean(texels: &[LinearRgba]) -> LinearRgba {
     let coverage: f32 = texels.iter().map(|it| it.alpha).sum();
     let colour: Vec3 = texels.iter().map(|it| it.to_vec3() * it.alpha).sum();
     LinearRgba::from_vec4((colour / coverage.max(1e-6)).extend(coverage / texels.len() as f32))

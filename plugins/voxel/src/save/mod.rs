@@ -229,7 +229,7 @@ impl Drop for WorldSave {
     }
 }
 
-fn autosave(
+pub(crate) fn autosave(
     mut save: ResMut<WorldSave>,
     mut world: ResMut<VoxelWorld>,
     settings: Res<SaveSettings>,

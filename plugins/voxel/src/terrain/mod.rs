@@ -5,6 +5,7 @@ mod caves;
 mod field;
 mod ground;
 mod ores;
+mod plants;
 mod recipe;
 mod shafts;
 mod trees;
@@ -19,7 +20,7 @@ use playfield_core::{
 
 pub use canvas::Canvas;
 
-use self::{caves::Caves, ground::Ground, recipe::Plan};
+use self::{caves::Caves, field::Field, ground::Ground, recipe::Plan};
 use crate::{Blocks, Column, ColumnPos, WorldHeight, coords::SIDE};
 
 /// Draws the terrain of one column at a time, on the task pool.
@@ -50,7 +51,7 @@ impl<F: Fn(&mut Canvas) + Send + Sync + 'static> Generator for F {
     }
 }
 
-/// Biomes, caves, ores and trees, read from RON and checked against a set of [`Blocks`].
+/// Biomes, caves, ores, trees and plants, read from RON and checked against a set of [`Blocks`].
 #[derive(Debug, Clone)]
 pub struct Recipe {
     source: RonFile,
@@ -104,6 +105,8 @@ pub struct RecipeTerrain {
     rng: Rng,
     ground: Ground,
     caves: Option<Caves>,
+    /// Where each of the plan's plants grows.
+    plant_patches: Vec<Field>,
 }
 
 /// Keeps the random choices of each pass apart. The numbers are part of the save format.
@@ -114,6 +117,8 @@ enum Purpose {
     Shafts = 3,
     Ores = 4,
     Trees = 5,
+    Plants = 6,
+    PlantPatches = 7,
 }
 
 impl From<Purpose> for i64 {
@@ -126,7 +131,11 @@ impl RecipeTerrain {
     /// The world of `seed`.
     pub fn new(recipe: &Recipe, seed: u32) -> Self {
         let (plan, rng) = (recipe.plan.clone(), Rng::new(seed.into()));
+        let mut patches = rng.fork(Purpose::PlantPatches);
         Self {
+            plant_patches: (plan.plants.iter())
+                .map(|it| Field::new(it.patch_scale, &mut patches))
+                .collect(),
             ground: Ground::new(plan.clone(), rng.fork(Purpose::Ground)),
             caves: (plan.caves.as_ref()).map(|it| Caves::new(it, rng.fork(Purpose::Caves))),
             plan,
@@ -167,6 +176,7 @@ impl Generator for RecipeTerrain {
         }
         ores::scatter(self, canvas);
         trees::plant(self, &survey, &shafts, canvas);
+        plants::sow(self, &heights, canvas);
     }
 }
 

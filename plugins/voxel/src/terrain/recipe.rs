@@ -12,6 +12,7 @@ use crate::{BlockId, Blocks};
 
 const MAX_BIOMES: usize = 256;
 const MAX_ORES: usize = 256;
+const MAX_PLANTS: usize = 256;
 
 /// A block named by its key, which [`Plan::parse`] looks up once.
 #[derive(Deserialize, Debug)]
@@ -89,6 +90,8 @@ pub(super) struct Plan {
     pub ores: Vec<Ore>,
     #[serde(default)]
     pub trees: Option<TreePlan>,
+    #[serde(default)]
+    pub plants: Vec<Plant>,
 }
 
 #[derive(Deserialize, Debug)]
@@ -159,6 +162,18 @@ pub(super) struct TreePlan {
     pub trunk: Span<3, 64>,
 }
 
+#[derive(Deserialize, Debug)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Plant {
+    pub block: BlockKey,
+    pub soil: BlockKey,
+    #[serde(deserialize_with = "within::<_, _, 0, 1>")]
+    pub chance: f32,
+    pub patch_scale: Scale,
+    #[serde(deserialize_with = "within::<_, _, 0, 1>")]
+    pub cover: f32,
+}
+
 impl Plan {
     pub fn parse(file: &RonFile, blocks: &Blocks) -> Result<Self, RonError> {
         let plan: Self = file.parse()?;
@@ -169,6 +184,10 @@ impl Plan {
         if plan.ores.len() > MAX_ORES {
             let cause = format!("a recipe has at most {MAX_ORES} ores");
             return Err(file.error_near(&["ores"], cause));
+        }
+        if plan.plants.len() > MAX_PLANTS {
+            let cause = format!("a recipe has at most {MAX_PLANTS} plants");
+            return Err(file.error_near(&["plants"], cause));
         }
         for BlockKey { key, id } in plan.block_keys() {
             let found = blocks.id(key);
@@ -183,6 +202,7 @@ impl Plan {
             .into_iter()
             .chain(self.biomes.iter().flat_map(|it| [&it.surface, &it.filler]))
             .chain(self.ores.iter().map(|it| &it.block))
+            .chain(self.plants.iter().flat_map(|it| [&it.block, &it.soil]))
             .chain(
                 self.trees
                     .iter()

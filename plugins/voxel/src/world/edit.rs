@@ -107,6 +107,9 @@ impl VoxelWorld {
                     if before != after {
                         section.set(cell_of(position), after);
                         edited |= 1 << height;
+                        if let Some(disturbed) = &mut self.disturbed {
+                            disturbed.push(position);
+                        }
                         self.changes.push(BlockChanged {
                             position,
                             before,

@@ -77,6 +77,8 @@ pub struct VoxelWorld {
     /// For each column, a bit for each section changed since the save last looked.
     edited: ColumnMap<u64>,
     changes: Vec<BlockChanged>,
+    /// The cells edited since flow last looked, if anything flows.
+    disturbed: Option<Vec<IVec3>>,
     loaded: Vec<ColumnLoaded>,
     unloaded: Vec<ColumnUnloaded>,
 }
@@ -96,6 +98,7 @@ impl VoxelWorld {
             stale_meshes: default(),
             edited: default(),
             changes: Vec::new(),
+            disturbed: None,
             loaded: Vec::new(),
             unloaded: Vec::new(),
         }
@@ -230,6 +233,15 @@ impl VoxelWorld {
     /// The sections edited since the last call, by column.
     pub(crate) fn take_edited(&mut self) -> ColumnMap<u64> {
         std::mem::take(&mut self.edited)
+    }
+
+    /// Starts to list edited cells, from those of this frame on.
+    pub(crate) fn watch_disturbances(&mut self) {
+        self.disturbed = Some(self.changes.iter().map(|it| it.position).collect());
+    }
+
+    pub(crate) fn take_disturbed(&mut self) -> Vec<IVec3> {
+        (self.disturbed.as_mut().map(std::mem::take)).unwrap_or_default()
     }
 
     fn spoil_meshes(&mut self, centre: ColumnPos, stale: StaleSections) {

@@ -4,11 +4,6 @@ use playfield_voxel::{EditError, prelude::*};
 
 use crate::common::*;
 
-const BODY: VoxelBody = VoxelBody {
-    width: 0.64,
-    height: 1.8,
-};
-
 fn random_vector(rng: &mut Rng) -> Vec3 {
     Vec3::new(rng.unit(), rng.unit(), rng.unit()) * 2.0 - 1.0
 }

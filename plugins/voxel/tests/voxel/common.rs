@@ -4,6 +4,11 @@ use bevy::prelude::*;
 use playfield_core::prelude::*;
 use playfield_voxel::prelude::*;
 
+pub const BODY: VoxelBody = VoxelBody {
+    width: 0.64,
+    height: 1.8,
+};
+
 pub fn id(key: &str) -> BlockId {
     Blocks::default().id(key).unwrap()
 }
@@ -21,6 +26,25 @@ pub fn cells(first: IVec3, last: IVec3) -> impl Iterator<Item = IVec3> {
 
 pub fn random_cell(rng: &mut Rng, first: IVec3, last: IVec3) -> IVec3 {
     IVec3::from_array([0, 1, 2].map(|axis| rng.range(first[axis]..=last[axis])))
+}
+
+/// Any state of any built-in block.
+pub fn random_block(rng: &mut Rng) -> BlockId {
+    BlockId(rng.range(0..=Blocks::default().iter().len() as i32 - 1) as u16)
+}
+
+pub fn put(world: &mut VoxelWorld, cell: [i32; 3], key: &str) {
+    world.set_block(cell.into(), id(key)).unwrap();
+}
+
+pub fn aim(world: &VoxelWorld, eyes: Vec3, towards: Vec3) -> Placing {
+    let ray = Ray3d::new(eyes, Dir3::new(towards - eyes).unwrap());
+    Placing::new(&world.raycast(ray, 8.0).unwrap(), ray)
+}
+
+/// The built-in recipe as worlds were saved with it before there were plants.
+pub fn recipe_without_plants() -> String {
+    Recipe::BUILT_IN.split("plants:").next().unwrap().to_owned() + ")"
 }
 
 /// Stone up to and including Y 7.

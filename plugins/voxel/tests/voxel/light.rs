@@ -172,3 +172,25 @@ fn a_job_on_the_task_pool_does_not_undo_light_made_since() {
     settle(&mut app);
     assert_eq!(voxels(&mut app).light(spot + IVec3::X).unwrap().block, 14);
 }
+
+#[test]
+fn light_among_shapes_and_torches_equals_a_full_recomputation() {
+    let (mut world, mut rng) = (
+        world_of(default(), &plain, height(32), default(), 3),
+        Rng::new(6),
+    );
+    put(&mut world, [8, 3, 8], "torch");
+    put(&mut world, [9, 3, 8], "door");
+    assert_eq!(
+        world.light(IVec3::new(9, 3, 8)),
+        Some(Light { sky: 0, block: 13 })
+    );
+    for _ in 0..600 {
+        let cell = random_cell(&mut rng, IVec3::new(11, 4, 11), IVec3::new(19, 9, 19));
+        world.set_block(cell, random_block(&mut rng)).unwrap();
+        assert_equals_recomputation(&world, default());
+        world.light_now();
+    }
+    let expected = by_the_rules(&world);
+    assert!(cells(IVec3::ZERO, IVec3::splat(15)).all(|it| world.light(it) == Some(expected(it))));
+}

@@ -3,11 +3,16 @@
 mod blocks;
 mod collision;
 mod common;
+mod flow;
 mod light;
 mod meshing;
+#[cfg(feature = "render")]
+mod models;
 #[cfg(feature = "net")]
 mod multiplayer;
+mod plans;
 mod saves;
+mod shapes;
 mod streaming;
 mod terrain;
 #[cfg(feature = "render")]

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use bevy::prelude::*;
 use playfield_core::Rng;
 use playfield_voxel::{
-    Occlusion, Pass, RecipeTerrain,
+    Occlusion, Pass, RecipeTerrain, Shape,
     mesh::{Corner, Face, Mesher, Quad},
     prelude::*,
 };
@@ -18,11 +18,14 @@ fn mesh(world: &VoxelWorld, at: ColumnPos, y: usize) -> Vec<Quad> {
     quads
 }
 
-/// Cuts the quads of the column at the origin back into single faces.
+/// Cuts the quads of the cubes in the column at the origin back into single faces.
 fn meshed_faces(world: &VoxelWorld) -> Faces {
     let mut faces = Faces::new();
     for y in 0..world.height().sections() {
-        for quad in mesh(world, default(), y) {
+        for quad in mesh(world, default(), y)
+            .into_iter()
+            .filter(|it| !it.is_patch())
+        {
             let ([u, v], corners, size) = (quad.face().tangents(), quad.corners(), quad.size());
             assert!(size.x == 1 || (corners[0], corners[2]) == (corners[1], corners[3]));
             assert!(size.y == 1 || (corners[0], corners[1]) == (corners[2], corners[3]));
@@ -43,6 +46,7 @@ fn meshed_faces(world: &VoxelWorld) -> Faces {
 fn expected_faces(world: &VoxelWorld) -> Faces {
     let block = |cell| &world.blocks()[world.block(cell).unwrap()];
     let opaque = |cell| block(cell).occlusion() == Occlusion::Full;
+    let is_cube = |cell| block(cell).shape == Shape::Cube;
     let corner = |front: IVec3, u: IVec3, v: IVec3| {
         let sealed = opaque(front + u) && opaque(front + v);
         let beside = [
@@ -58,7 +62,7 @@ fn expected_faces(world: &VoxelWorld) -> Faces {
             block: mean(lights.iter().map(|it| it.block).sum()),
             occluders: beside
                 .iter()
-                .filter(|&&it| opaque(it) || block(it).pass == Pass::Cutout)
+                .filter(|&&it| opaque(it) || block(it).pass == Pass::Cutout && is_cube(it))
                 .count() as u8,
         }
     };
@@ -67,9 +71,9 @@ fn expected_faces(world: &VoxelWorld) -> Faces {
         let own = world.block(cell).unwrap();
         for face in Face::ALL {
             let (front, [u, v]) = (cell + face.normal(), face.tangents());
-            let like =
-                block(front).occlusion() == Occlusion::Own && world.block(front) == Some(own);
-            if own != BlockId::AIR && !opaque(front) && !like {
+            let like = block(cell).occlusion() == Occlusion::Own
+                && world.blocks().base(world.block(front).unwrap()) == own;
+            if own != BlockId::AIR && is_cube(cell) && !opaque(front) && !like {
                 let corners =
                     [(-u, -v), (u, -v), (-u, v), (u, v)].map(|(u, v)| corner(front, u, v));
                 faces.insert((cell, face), (own, corners));
@@ -79,13 +83,13 @@ fn expected_faces(world: &VoxelWorld) -> Faces {
     faces
 }
 
-/// Boxes of every built-in block, thrown over each other round the origin's column.
+/// Boxes of every cube, running water, slabs and stairs, thrown over each other round the origin's column.
 fn jumble(seed: u64) -> VoxelWorld {
     let (mut world, mut rng) = (plain_world(), Rng::new(seed));
     for _ in 0..400 {
         let corner = random_cell(&mut rng, IVec3::new(-4, 0, -4), IVec3::new(18, 31, 18));
         let size = random_cell(&mut rng, IVec3::ZERO, IVec3::splat(seed as i32 % 6));
-        let block = BlockId(rng.range(-6..=18).max(0) as u16);
+        let block = BlockId(rng.range(-9..=34).max(0) as u16);
         world
             .fill(corner, (corner + size).min(IVec3::splat(31)), block)
             .unwrap();
@@ -122,6 +126,54 @@ fn a_plain_is_one_quad_on_top_and_one_below() {
         found,
         [(Face::Up, IVec2::splat(16)), (Face::Down, IVec2::splat(16))]
     );
+}
+
+/// The patches of the block at `cell`, in the column at the origin.
+fn patches(world: &mut VoxelWorld, cell: [i32; 3]) -> Vec<Quad> {
+    world.light_now();
+    let quads = mesh(world, default(), 0).into_iter();
+    quads
+        .filter(|it| it.is_patch() && it.first_cell() == cell.into())
+        .collect()
+}
+
+#[test]
+fn a_shape_is_drawn_without_its_hidden_sides_and_in_the_light_round_it() {
+    let mut world = plain_world();
+    let counts = [
+        "stone_slab",
+        "stone_slab.top",
+        "stone_stairs.west",
+        "tall_grass",
+    ]
+    .map(|key| {
+        put(&mut world, [15, 8, 3], key);
+        patches(&mut world, [15, 8, 3]).len()
+    });
+    assert_eq!(counts, [5, 6, 10, 4]);
+
+    put(&mut world, [15, 8, 3], "stone_slab");
+    put(&mut world, [16, 8, 3], "glowstone");
+    let slab = patches(&mut world, [15, 8, 3]);
+    let faces: Vec<_> = slab.iter().map(|it| it.face()).collect();
+    assert_eq!(faces, [Face::West, Face::Up, Face::South, Face::North]);
+    let [west, east, ..] = slab[1].corners();
+    assert!(east.block > west.block && (east.occluders, west.occluders) == (1, 0));
+}
+
+#[test]
+fn running_water_slopes_without_gaps_or_inner_walls() {
+    let mut world = plain_world();
+    for (x, key) in [(3, "water"), (4, "water.6"), (5, "water.2")] {
+        put(&mut world, [x, 8, 3], key);
+    }
+    let [upper, lower] = [4, 5].map(|x| patches(&mut world, [x, 8, 3]));
+    assert_eq!((upper.len(), upper[0].heights()), (3, [1.0, 0.5, 1.0, 0.5]));
+    assert_eq!(
+        (lower.len(), lower[0].heights()),
+        (4, [0.5, 0.25, 0.5, 0.25])
+    );
+    assert!(!meshed_faces(&world).contains_key(&(IVec3::new(3, 8, 3), Face::East)));
 }
 
 #[test]
@@ -165,6 +217,9 @@ fn an_edit_marks_every_mesh_that_it_changes_and_few_others() {
             "glass",
             "leaves",
             "glowstone",
+            "water",
+            "water.3",
+            "torch",
         ]));
         match round % 10 {
             0 => drop(world.fill(cell, cell + 1, block).unwrap()),

@@ -254,3 +254,29 @@ fn damage_is_refused_or_harmless_and_never_a_silent_rollback() {
         assert!(refused > 20, "{refused}");
     }
 }
+
+#[test]
+fn a_world_from_before_shapes_opens_with_its_old_terrain_and_keeps_states() {
+    let folder = tempfile::tempdir().unwrap();
+    let spec = include_str!("../../content/blocks.ron").replace(", flows: 7", "");
+    let cubes = spec.split("        (\n").next().unwrap().to_owned() + "])";
+    let cubes = Blocks::from_ron(&cubes).unwrap();
+    assert_eq!(cubes.iter().len(), 19);
+    let old = Recipe::from_ron(&recipe_without_plants(), &cubes).unwrap();
+    let open = |plugin: VoxelPlugin| app_with(plugin.saved_in(folder.path()).unwrap());
+    let column = |app: &mut App| {
+        command(app, "getblock 0 0 0").unwrap();
+        voxels(app).column(default()).unwrap().clone()
+    };
+
+    let mut app = open(VoxelPlugin::from_recipe(&old, 1));
+    command(&mut app, "setblock 0 200 0 diamond_ore").unwrap();
+    let before = column(&mut app);
+    drop(app);
+    let mut app = open(VoxelPlugin::default());
+    assert!(column(&mut app) == before);
+    command(&mut app, "setblock 0 201 0 door.open.west").unwrap();
+    drop(app);
+    let found = command(&mut open(VoxelPlugin::default()), "getblock 0 201 0");
+    assert_eq!(found.unwrap(), "door.open.west");
+}

@@ -30,8 +30,10 @@ fn hash(columns: &[Column]) -> u64 {
 /// Saves hold only edits, so if these change, saved worlds change under their players.
 #[test]
 fn stored_hashes_pin_the_terrain() {
-    let found = [0, 1, u32::MAX].map(|seed| {
-        let terrain = terrain(seed);
+    let old = Recipe::from_ron(&recipe_without_plants(), &default()).unwrap();
+    let worlds = [(&old, 0), (&old, 1), (&old, u32::MAX), (&default(), 1)];
+    let found = worlds.map(|(recipe, seed)| {
+        let terrain = RecipeTerrain::new(recipe, seed);
         let places = scattered(60)
             .into_iter()
             .chain(ColumnPos::default().square(6));
@@ -46,7 +48,12 @@ fn stored_hashes_pin_the_terrain() {
     });
     assert_eq!(
         found,
-        ["119ff7ccaebb5def", "2e74b52cfc14d7a6", "7cb2198abfa00c00"]
+        [
+            "119ff7ccaebb5def",
+            "2e74b52cfc14d7a6",
+            "7cb2198abfa00c00",
+            "73828b5c86d91163"
+        ]
     );
 }
 
@@ -106,7 +113,7 @@ fn the_land_has_its_biomes_caves_and_ores() {
         Vec::from_iter(biomes),
         ["Forest", "Highlands", "Plains", "Scrub"]
     );
-    assert_eq!(found.len(), 13, "air and the recipe's twelve blocks");
+    assert_eq!(found.len(), 16, "air and the recipe's fifteen blocks");
     let hollow = f64::from(air) / f64::from(all);
     assert!(
         (0.13..0.17).contains(&hollow),
@@ -157,6 +164,36 @@ fn trees_cross_borders_whole_water_is_held_and_shafts_open() {
         trunks_at_borders > 20 && wet > 1000 && shaft_floors > 0,
         "{trunks_at_borders} {wet} {shaft_floors}"
     );
+}
+
+#[test]
+fn plants_grow_in_patches_on_grass_and_change_nothing_else() {
+    let old = Recipe::from_ron(&recipe_without_plants(), &default()).unwrap();
+    let (bare, sown, mut counts) = (RecipeTerrain::new(&old, 1), terrain(1), Vec::new());
+    let plants = ["tall_grass", "red_flower", "yellow_flower"].map(id);
+    for at in ColumnPos::default().square(4) {
+        let [bare, sown] = [&bare, &sown].map(|it| it.column(at, default()));
+        let mut count = [0; 3];
+        for cell in cells(IVec3::ZERO, IVec3::new(15, 135, 15)) {
+            if bare.get(cell) != sown.get(cell) {
+                assert_eq!(
+                    [cell, cell - IVec3::Y].map(|it| bare.get(it)),
+                    [BlockId::AIR, id("grass")]
+                );
+                count[plants.iter().position(|&it| it == sown.get(cell)).unwrap()] += 1;
+            }
+        }
+        counts.push(count);
+    }
+    let meadows = || counts.iter().filter(|it| it[0] > 10);
+    assert!(meadows().count() > 20, "{counts:?}");
+    for flower in [1, 2] {
+        let beds = meadows().filter(|it| it[flower] >= 4).count();
+        assert!(
+            beds > 0 && meadows().any(|it| it[flower] == 0),
+            "{counts:?}"
+        );
+    }
 }
 
 #[test]
