@@ -12,10 +12,10 @@ use playfield::{
     matchmaking::{LobbyClient, Pending, Refusal},
     net::{Bot, Bots, KeyFolder, NetError, PlayerKey},
     prelude::*,
-    voxel::net::{BlockEdit, ViewRequest},
+    voxel::net::ViewRequest,
 };
 
-use crate::{Aim, SandboxClientPlugin, Walker, walker::Stride};
+use crate::{Aim, SandboxClientPlugin, Walker, deeds::Deed, walker::Stride};
 
 /// How far from where it appears a bot goes before it turns back, in blocks.
 const RANGE: f32 = 24.0;
@@ -84,6 +84,8 @@ struct Digger {
     home: Option<Vec3>,
     feet: Vec3,
     is_stuck: bool,
+    /// The block that it strikes, and for how many thoughts it has.
+    digging: Option<(IVec3, u32)>,
     greeted: u32,
 }
 
@@ -183,8 +185,8 @@ impl BotOptions {
         report.dropped = connected()
             .filter(|it| it.joins() > 1 || !it.is_joined())
             .count();
-        report.players_in_sight =
-            connected().map(Bot::entities).sum::<usize>() as f32 / report.connected.max(1) as f32;
+        report.players_in_sight = connected().map(Bot::entities_with::<Aim>).sum::<usize>() as f32
+            / report.connected.max(1) as f32;
         let joined = diggers.iter().filter(|it| it.bot.joins() > 0);
         report.rooms = joined.map(|it| it.room).collect::<HashSet<_>>().len();
         let ending = diggers.iter().find_map(|it| it.bot.ending());
@@ -213,6 +215,7 @@ impl Digger {
             home: None,
             feet: Vec3::ZERO,
             is_stuck: false,
+            digging: None,
             greeted: 0,
         }
     }
@@ -226,7 +229,7 @@ impl Digger {
         report: &mut BotReport,
     ) {
         self.bot.receive(elapsed);
-        report.blocks_dug += self.bot.confirmed::<BlockEdit>();
+        report.blocks_dug += self.bot.confirmed::<Deed>();
         if std::mem::replace(&mut self.greeted, self.bot.joins()) != self.bot.joins() {
             self.bot.send(&ViewRequest(options.view_distance));
         }
@@ -238,6 +241,7 @@ impl Digger {
             direction: self.aim.turn(Vec2::Y),
             jump: self.is_stuck,
             stance: Some((self.aim, false)),
+            strikes: self.digging.map(|it| it.0),
             ..default()
         });
         self.bot.flush();
@@ -257,14 +261,20 @@ impl Digger {
         } else if self.is_stuck || self.rng.chance(0.2) {
             self.turn_rate = (self.rng.unit() - 0.5) * if self.is_stuck { 8.0 } else { 2.0 };
         }
-        if self.rng.chance(0.25) {
-            // To one side, so as not to walk into the hole.
-            let side = ahead.perp() * self.rng.pick(&[-2.0, 2.0]);
-            let position = (feet + Vec3::new(side.x, -1.2, side.y)).floor().as_ivec3();
-            self.bot.attempt(BlockEdit {
-                position,
-                block: BlockId::AIR,
-            });
+        if let Some((cell, thoughts)) = &mut self.digging {
+            // It knows no terrain, so it tries after as long as soil takes, and then stone.
+            *thoughts += 1;
+            if matches!(*thoughts, 3 | 7) {
+                self.bot.attempt(Deed::Break(*cell));
+            }
+        }
+        if self.digging.is_none_or(|it| it.1 >= 7) {
+            // Where it will be, and to one side, so as not to walk into the hole.
+            let spot = ahead * 3.0 + ahead.perp() * self.rng.pick(&[-2.0, 2.0]);
+            self.digging = Some((
+                (feet + Vec3::new(spot.x, -1.2, spot.y)).floor().as_ivec3(),
+                0,
+            ));
         }
         walked
     }

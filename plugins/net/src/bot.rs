@@ -137,6 +137,13 @@ impl Bot {
         self.session.mirror.replicas.len()
     }
 
+    /// How many of them have a `C`.
+    pub fn entities_with<C: Component>(&self) -> usize {
+        let kind = self.game.0.0.kinds.index_of::<C>();
+        let replicas = self.session.mirror.replicas.values();
+        replicas.filter_map(|it| it.layout.part(kind?)).count()
+    }
+
     /// The newest `C` of its own player.
     pub fn own<C: Component>(&self, scratch: &mut World) -> Option<C> {
         let kinds = &self.game.0.0.kinds;

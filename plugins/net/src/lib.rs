@@ -43,6 +43,7 @@ mod actions;
 mod arbitrary;
 mod bits;
 mod bot;
+mod chat;
 mod client;
 mod finite;
 mod handshake;
@@ -71,6 +72,7 @@ use bevy_renet::{RenetClientPlugin, RenetServerPlugin};
 pub use actions::{AttemptId, Attempts, Judged, NetAction, Optimistic};
 pub use bits::{BitReader, BitWriter, Malformed};
 pub use bot::{Bot, Bots};
+pub use chat::{ChatLine, ChatPlugin, MAX_CHAT_LINE, Say};
 pub use client::{
     ConnectionState, Disconnected, LocalPlayer, NetClientPlugin, Notice, ServerClock,
     ServerConnection, ToServer, connect,

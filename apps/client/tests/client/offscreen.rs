@@ -47,9 +47,15 @@ fn a_scripted_round_is_drawn_and_is_there_after_a_restart() {
     let folder = tempdir().unwrap();
     let round = play(
         folder.path(),
-        &["walk 0.5", "look 90 -40", "select brick", "place"],
+        &[
+            "walk 0.5",
+            "look 90 -40",
+            "give brick",
+            "select brick",
+            "place",
+        ],
     );
-    let placed = round[3].replace("placed", "getblock");
+    let placed = round[4].replace("placed", "getblock");
     assert_eq!(
         play(folder.path(), &["where", &placed]),
         [&round[0], "brick"]

@@ -8,7 +8,7 @@ use std::{
 
 use bevy::prelude::*;
 use playfield::prelude::*;
-use playfield_sandbox::{Aim, SandboxServerPlugin, Walker};
+use playfield_sandbox::{Aim, Mode, SandboxServerPlugin, SandboxSettings, Walker};
 
 use crate::{client, screen::Screen};
 
@@ -70,6 +70,10 @@ fn keys_and_mouse_walk_look_break_build_and_fly() {
             VoxelPlugin::new(default(), lawn),
             SandboxServerPlugin,
         ))
+        .insert_resource(SandboxSettings {
+            mode: Mode::Creative,
+            ..default()
+        })
         .insert_resource(Time::<Fixed>::from_hz(playfield::TICK_RATE));
     let data = tempfile::tempdir().unwrap();
     server.insert_resource(playfield::net::KeyFolder(data.path().into()));
@@ -105,8 +109,8 @@ fn keys_and_mouse_walk_look_break_build_and_fly() {
         .resource_mut::<Messages<BlockChanged>>()
         .clear();
     assert_eq!(session.repeat_until("click 1", changed_block), "air");
-    session.screen.xdotool("key 6");
-    assert_eq!(session.repeat_until("click 3", changed_block), "brick");
+    session.screen.xdotool("key 3");
+    assert_eq!(session.repeat_until("click 3", changed_block), "dirt");
 
     session.repeat_until("key f", player(|walker, _| walker.flying));
     session.repeat_until("keydown space", player(|walker, _| walker.feet.y > 14.0));

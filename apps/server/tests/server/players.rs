@@ -104,15 +104,14 @@ fn two_players_share_a_world_that_outlives_the_server() {
         Some(world.query::<&Walker>().single(world).ok()?.feet)
     });
     players.wait_for(bo, |world| {
-        let mut others =
-            world.query_filtered::<&Transform, (With<VoxelBody>, Without<LocalPlayer>)>();
+        let mut others = world.query_filtered::<&Transform, (With<Player>, Without<LocalPlayer>)>();
         (others.single(world).ok()?.translation.distance(feet) < 0.05).then_some(())
     });
 
     players.run(ada, "look 90 -40").unwrap();
-    players.run(ada, "select brick").unwrap();
+    players.run(ada, "select glass").unwrap();
     let placed = players.run(ada, "place").unwrap().replace("placed ", "");
-    players.wait_to_see(bo, &placed, "brick");
+    players.wait_to_see(bo, &placed, "glass");
     players.run(bo, "look 180 -45").unwrap();
     let broken = players.run(bo, "break").unwrap().replace("broke ", "");
     players.wait_to_see(ada, &broken, "air");
@@ -134,7 +133,7 @@ fn two_players_share_a_world_that_outlives_the_server() {
     let mut players = Players::default();
     players.join(&server, "ada");
     assert_eq!(players.run(ada, "where").unwrap(), left_at);
-    players.wait_to_see(ada, &placed, "brick");
+    players.wait_to_see(ada, &placed, "glass");
     players.wait_to_see(ada, &broken, "air");
 }
 

@@ -3,9 +3,9 @@
 use bevy::prelude::*;
 use playfield::{net::MAX_INPUTS_AHEAD, prelude::*};
 
-use super::{Intent, commands::Errand};
+use super::{Breaking, Intent, Inventory, commands::Errand};
 use crate::{
-    Aim, Walker,
+    Aim, Mode, Walker,
     walker::{BODY, Stride},
 };
 
@@ -29,9 +29,12 @@ fn take_control(placed: On<Add, Walker>, walkers: Query<&Walker>, mut commands: 
             flying,
             ..default()
         };
-        commands
-            .entity(placed.entity)
-            .insert((intent, aim, Transform::from_translation(feet)));
+        commands.entity(placed.entity).insert((
+            intent,
+            aim,
+            Breaking::default(),
+            Transform::from_translation(feet),
+        ));
     }
 }
 
@@ -51,8 +54,14 @@ fn forget_other(gone: On<Remove, Aim>, mut commands: Commands) {
         .try_remove::<(InSight, VoxelBody)>();
 }
 
-fn stride(
-    mut local: Query<(&Walker, &Intent, &Aim, Option<&mut Errand>)>,
+pub(super) fn stride(
+    mut local: Query<(
+        &Walker,
+        &mut Intent,
+        &Aim,
+        (&Mode, &Inventory),
+        Option<&mut Errand>,
+    )>,
     connection: If<Res<ServerConnection>>,
     world: Res<VoxelWorld>,
     mut input: ResMut<LocalInput<Stride>>,
@@ -61,7 +70,8 @@ fn stride(
     let is_ready =
         |walker: &Walker| walker.can_step(&world) && given - taken < MAX_INPUTS_AHEAD as u64;
     input.0 = match local.single_mut() {
-        Ok((walker, intent, &aim, errand)) if is_ready(walker) => {
+        Ok((walker, mut intent, &aim, (&mode, inventory), errand)) if is_ready(walker) => {
+            intent.flying &= mode == Mode::Creative;
             let intent = errand
                 .and_then(|mut it| it.next_intent())
                 .unwrap_or(*intent);
@@ -71,6 +81,8 @@ fn stride(
                 sink: intent.sink,
                 sprint: intent.sprint,
                 stance: Some((aim, intent.flying)),
+                slot: inventory.selected().index as u8,
+                strikes: None,
             }
         }
         _ => Stride::default(),

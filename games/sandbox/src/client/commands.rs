@@ -1,10 +1,10 @@
 //! Commands that do what keys and mouse do, for scripts and tests.
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::prelude::*;
 use playfield::{core::commands::CallId, prelude::*};
 
-use super::{Hands, Hotbar, Intent};
-use crate::{Aim, Walker};
+use super::{Intent, Inventory};
+use crate::{Aim, Mode, Walker};
 
 const NOT_PLAYING: &str = "you are not in a game";
 
@@ -28,12 +28,6 @@ pub(super) fn plugin(app: &mut App) {
             "Turns, in degrees from north and from level",
         ),
         look,
-    )
-    .add_command(spec("select KEY", "Takes a block in hand"), select)
-    .add_command(spec("break", "Breaks the block aimed at"), break_block)
-    .add_command(
-        spec("place", "Places the held block against the one aimed at"),
-        place_block,
     )
     .add_command(spec("where", "Shows your position"), position)
     .add_systems(Last, wait_for_placement);
@@ -103,7 +97,8 @@ fn run_errand(
         return Ok(Reply::Later);
     };
     let (sent, answered) = connection.ok_or(NOT_PLAYING)?.input_counts();
-    let has_ended = errand.ticks_left == 0 && (walker.on_ground || walker.flying);
+    let has_ended =
+        errand.ticks_left == 0 && (walker.on_ground || walker.flying || walker.is_swimming);
     Ok(
         match has_ended && answered >= *errand.ended_at.get_or_insert(sent) {
             true => describe(walker),
@@ -121,8 +116,11 @@ fn position(_: In<Call<()>>, player: Query<&Walker>) -> CommandResult {
     Ok(describe(player.single().or(Err(NOT_PLAYING))?))
 }
 
-fn fly(_: In<Call<()>>, mut player: Query<&mut Intent>) -> CommandResult {
-    let mut intent = player.single_mut().or(Err(NOT_PLAYING))?;
+fn fly(_: In<Call<()>>, mut player: Query<(&mut Intent, &Mode)>) -> CommandResult {
+    let (mut intent, &mode) = player.single_mut().or(Err(NOT_PLAYING))?;
+    if mode != Mode::Creative {
+        return Err("flight is for creative mode".into());
+    }
     intent.flying ^= true;
     Ok(Reply::done(if intent.flying {
         "flying"
@@ -144,67 +142,12 @@ fn look(
     Ok(Reply::Done(format!("looking {bearing} {pitch}")))
 }
 
-fn select(
-    In(call): In<Call<(String,)>>,
-    blocks: Res<Blocks>,
-    mut hotbar: ResMut<Hotbar>,
-) -> CommandResult {
-    let block = blocks.id(&call.arguments.0.to_lowercase())?;
-    let slot = hotbar
-        .slots
-        .iter()
-        .position(|&it| it == block)
-        .unwrap_or(hotbar.selected);
-    (hotbar.slots[slot], hotbar.selected) = (block, slot);
-    Ok(Reply::Done(format!("holding {}", blocks[block].key)))
-}
-
-/// Where each waiting command made its edit.
-type Edits = HashMap<CallId, IVec3>;
-
-fn break_block(In(call): In<Call<()>>, mut hands: Hands, mut edits: Local<Edits>) -> CommandResult {
-    if !edits.contains_key(&call.id) {
-        edits.insert(call.id, hands.break_block()?);
-    }
-    verdict(call.id, &mut edits, &hands, "broke", BlockId::AIR)
-}
-
-fn place_block(
-    In(call): In<Call<()>>,
-    mut hands: Hands,
-    hotbar: Res<Hotbar>,
-    mut edits: Local<Edits>,
-) -> CommandResult {
-    if !edits.contains_key(&call.id) {
-        edits.insert(call.id, hands.place_block()?);
-    }
-    verdict(call.id, &mut edits, &hands, "placed", hotbar.held())
-}
-
-fn verdict(
-    call: CallId,
-    edits: &mut Edits,
-    hands: &Hands,
-    deed: &str,
-    wanted: BlockId,
-) -> CommandResult {
-    let position @ IVec3 { x, y, z } = edits[&call];
-    let Some(block) = hands.settled_block(position) else {
-        return Ok(Reply::Later);
-    };
-    edits.remove(&call);
-    match block == wanted {
-        true => Ok(Reply::Done(format!("{deed} {x} {y} {z}"))),
-        false => Err("the server refused the edit".into()),
-    }
-}
-
 fn wait_for_placement(
-    player: Single<Option<&Walker>, With<LocalPlayer>>,
+    player: Single<Option<(&Walker, &Inventory)>, With<LocalPlayer>>,
     world: Res<VoxelWorld>,
     mut loading: MessageWriter<StillLoading>,
 ) {
-    if !player.is_some_and(|walker| walker.can_step(&world)) {
+    if !player.is_some_and(|(walker, _)| walker.can_step(&world)) {
         loading.write(StillLoading("player"));
     }
 }

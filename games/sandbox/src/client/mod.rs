@@ -1,22 +1,34 @@
 //! A player's end of the game, with no screen.
 
 mod body;
+mod breaking;
 mod commands;
 mod hands;
+mod handwork;
+mod inventory;
 
 use bevy::prelude::*;
 use playfield::prelude::*;
 
 #[cfg(feature = "client")]
-pub(crate) use body::InSight;
-pub use hands::{Hands, HandsError, Hotbar};
+pub(crate) use self::{
+    body::InSight,
+    breaking::REPEAT,
+    hands::{Swung, target},
+};
+pub use self::{
+    breaking::Breaking,
+    hands::{Begun, Hands, HandsError},
+    inventory::Inventory,
+};
 
 use crate::protocol;
 
 /// Plays the sandbox on whichever server the app joins.
 ///
 /// Once the server has placed the `LocalPlayer`, it has a [`Walker`](crate::Walker), an
-/// [`Aim`](crate::Aim) and an [`Intent`]. Other players in sight have a `VoxelBody` and a `Transform`.
+/// [`Aim`](crate::Aim), an [`Intent`] and an [`Inventory`].
+/// Other players in sight have a `VoxelBody` and a `Transform`.
 pub struct SandboxClientPlugin;
 
 impl Plugin for SandboxClientPlugin {
@@ -24,8 +36,13 @@ impl Plugin for SandboxClientPlugin {
         app.require_plugin(VoxelPlugin::without_terrain(Blocks::default()))
             .require_plugin(VoxelClientPlugin)
             .require_plugin(WeatherClientPlugin)
-            .init_resource::<Hotbar>()
-            .add_plugins((protocol::plugin, body::plugin, commands::plugin));
+            .add_plugins((
+                protocol::plugin,
+                body::plugin,
+                inventory::plugin,
+                hands::plugin,
+            ))
+            .add_plugins((breaking::plugin, commands::plugin, handwork::plugin));
     }
 }
 
@@ -40,6 +57,8 @@ pub struct Intent {
     pub sink: bool,
     /// Move faster.
     pub sprint: bool,
-    /// Fly.
+    /// Fly, in creative mode.
     pub flying: bool,
+    /// Work at breaking the block aimed at.
+    pub strike: bool,
 }

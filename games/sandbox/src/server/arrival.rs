@@ -7,27 +7,19 @@ use playfield::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::{Belongings, SandboxSettings, records};
 use crate::{Aim, Walker};
 
-const SPAWN_CENTRE: IVec2 = IVec2::splat(8);
+pub(super) const SPAWN_CENTRE: IVec2 = IVec2::splat(8);
 const SPAWN_REACH: i32 = 32;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_settings::<SandboxSettings>("sandbox")
-        .add_systems(Update, (place_newcomers, remember_players));
-}
-
-/// The settings `sandbox`.
-#[derive(Resource, Reflect, Debug, Default, Clone, PartialEq)]
-pub struct SandboxSettings {
-    /// The side of the square over which new players are scattered; at 0 they start together.
-    #[reflect(@Limits(0.0, 100_000.0), @Unit("blocks"))]
-    pub spawn_spread: u32,
+    app.add_systems(Update, (place_newcomers, remember_players));
 }
 
 /// The name of a player's record.
 #[derive(Component)]
-struct Record(String);
+pub(super) struct Record(String);
 
 /// A player in the world's save. A new shape needs a new record name.
 #[derive(Serialize, Deserialize)]
@@ -42,6 +34,10 @@ fn record_name(player: &Player) -> String {
     format!("sandbox.player/1/{}", player.name.key())
 }
 
+pub(super) fn has_been_here(save: &WorldSave, player: &Player) -> bool {
+    save.record(&record_name(player)).is_some()
+}
+
 fn remember_players(
     players: Query<(&Record, &Walker), Changed<Walker>>,
     mut save: ResMut<WorldSave>,
@@ -54,22 +50,19 @@ fn remember_players(
             pitch,
             flying: walker.flying,
         };
-        if let Ok(bytes) = postcard::to_stdvec(&remembered) {
-            save.set_record(name, bytes);
-        }
+        records::write(&mut save, name, &remembered);
     }
 }
 
-fn place_newcomers(
-    newcomers: Query<(Entity, &Player), Without<Record>>,
+pub(super) fn place_newcomers(
+    newcomers: Query<(Entity, &Player), (With<Belongings>, Without<Record>)>,
     save: Res<WorldSave>,
     settings: Res<SandboxSettings>,
     mut loader: VoxelLoader,
     mut commands: Commands,
 ) {
     for (entity, player) in &newcomers {
-        let record = save.record(&record_name(player));
-        let remembered = record.and_then(|bytes| postcard::from_bytes(bytes).ok());
+        let remembered = records::read(&save, &record_name(player));
         let (feet, aim, flying) = match remembered {
             Some(Remembered {
                 feet,
@@ -121,11 +114,22 @@ fn spawn_point(
     let spots = reach().flat_map(|z| reach().map(move |x| centre + IVec2::new(x, z)));
     // Water and leaves let light through; ground does not.
     let best = spots
-        .filter_map(|spot| world.top_block(spot))
+        .filter_map(|spot| ground_at(world, spot))
         .min_by_key(|&(top, block)| {
             let is_ground = world.blocks()[block].occlusion() == Occlusion::Full;
             (!is_ground, top.xz().distance_squared(centre))
         });
     let ground = best.map_or(IVec3::ZERO, |(top, _)| top);
     Ok(Some(ground.as_vec3() + Vec3::new(0.5, 1.0, 0.5)))
+}
+
+/// The highest block at an X and Z, not counting plants.
+pub(super) fn ground_at(world: &VoxelWorld, spot: IVec2) -> Option<(IVec3, BlockId)> {
+    let (top, _) = world.top_block(spot)?;
+    let mut downwards = (0..=top.y)
+        .rev()
+        .filter_map(|y| Some((top.with_y(y), world.block(top.with_y(y))?)));
+    downwards.find(|&(cell, block)| {
+        world.blocks()[block].collides || world.liquid_at(cell.as_vec3() + 0.01).is_some()
+    })
 }

@@ -1,16 +1,28 @@
 //! The rules. Clients send only what they ask for; the server moves their bodies.
 
 mod arrival;
+mod belongings;
+mod block_entities;
+mod commands;
+mod drops;
+mod judge;
 mod options;
+mod pigs;
+mod records;
+mod reports;
+mod shelves;
+mod store;
 mod weather;
 
 use bevy::prelude::*;
 use playfield::{net::Spectator, prelude::*};
 
-pub use arrival::SandboxSettings;
+pub use belongings::Belongings;
+pub use block_entities::{BlockEntity, BlockUsed};
 pub use options::WorldOptions;
+pub use store::Store;
 
-use crate::{Aim, Walker, protocol, walker::BORDER};
+use crate::{Aim, Mode, Walker, protocol};
 
 /// The furthest that other players are seen, in blocks.
 const SIGHT: f32 = 192.0;
@@ -20,17 +32,43 @@ pub struct SandboxServerPlugin;
 
 impl Plugin for SandboxServerPlugin {
     fn build(&self, app: &mut App) {
-        let spec = CommandSpec::new("teleport X Y Z [NAME]", "Moves a player, or yourself");
         app.require_plugin(VoxelServerPlugin)
-            .add_plugins((protocol::plugin, arrival::plugin, weather::plugin))
+            .add_settings::<SandboxSettings>("sandbox")
+            .add_plugins((
+                protocol::plugin,
+                arrival::plugin,
+                weather::plugin,
+                reports::plugin,
+                commands::plugin,
+            ))
+            .add_plugins((
+                store::plugin,
+                shelves::plugin,
+                belongings::plugin,
+                block_entities::plugin,
+            ))
+            .add_plugins((judge::plugin, drops::plugin, pigs::plugin))
             // Until they have a place, nobody sees anybody.
             .register_required_components_with::<Connection, Bubble>(|| Bubble::new(0.0))
-            .add_command(spec, teleport)
             .add_systems(
                 FixedUpdate,
                 (show_aims, carry_spectators, fit_bubbles).after(NetSystems::Simulate),
             );
     }
+}
+
+/// The settings `sandbox`.
+#[derive(Resource, Reflect, Debug, Default, Clone, PartialEq)]
+pub struct SandboxSettings {
+    /// The mode in which new players start.
+    pub mode: Mode,
+    /// Whether every player may use `gamemode`, `give`, `teleport` and the item browser on themselves.
+    pub cheats: bool,
+    /// Whether the chat says every ten seconds that the world was saved. A failure is always told.
+    pub announce_saves: bool,
+    /// The side of the square over which new players are scattered; at 0 they start together.
+    #[reflect(@Limits(0.0, 100_000.0), @Unit("blocks"))]
+    pub spawn_spread: u32,
 }
 
 /// Makes a room's app the sandbox, in a new world that lasts as long as the room.
@@ -79,28 +117,4 @@ fn fit_bubbles(mut players: Query<(&VoxelAnchor, &mut Bubble), Changed<VoxelAnch
     for (anchor, mut bubble) in &mut players {
         bubble.radius = ((anchor.radius.unwrap_or(1) + 1) as f32 * 16.0).min(SIGHT);
     }
-}
-
-fn teleport(
-    In(call): In<Call<(f32, f32, f32, Option<String>)>>,
-    mut players: Query<(Entity, &Player, &mut Walker)>,
-    world: Res<VoxelWorld>,
-) -> CommandResult {
-    let (x, y, z, name) = call.arguments;
-    let feet = Vec3::new(x, y, z);
-    if feet.abs().max_element() > BORDER {
-        return Err(format!("players stay within {BORDER} blocks of the origin").into());
-    }
-    world.check_bounds(feet.floor().as_ivec3())?;
-    let name = name.map(|name| name.parse::<PlayerName>()).transpose()?;
-    let meant = |entity: Entity, player: &Player| match (&name, call.caller) {
-        (Some(name), _) => name.key() == player.name.key(),
-        (None, caller) => matches!(caller, Caller::Player(own, _) if own == entity),
-    };
-    let found = players
-        .iter_mut()
-        .find(|(entity, player, _)| meant(*entity, player));
-    let (_, player, mut walker) = found.ok_or("name a player who is online")?;
-    (walker.feet, walker.rise, walker.on_ground) = (feet, 0.0, false);
-    Ok(Reply::Done(format!("moved {} to {x} {y} {z}", player.name)))
 }

@@ -23,16 +23,11 @@ fn resume(
     settings.ground_level = SEA_LEVEL;
     settings.seed = seed.map_or(settings.seed, |it| it.0);
     *weather = Weather::new(settings.clone(), sky.clone());
-    if let Some(bookmark) = save
-        .record(RECORD)
-        .and_then(|it| postcard::from_bytes(it).ok())
-    {
+    if let Some(bookmark) = super::records::read(&save, RECORD) {
         weather.resume(bookmark, &mut settings);
     }
 }
 
 fn remember(weather: Res<Weather>, mut save: ResMut<WorldSave>) {
-    if let Ok(bytes) = postcard::to_stdvec(&weather.bookmark()) {
-        save.set_record(RECORD, bytes);
-    }
+    super::records::write(&mut save, RECORD, &weather.bookmark());
 }

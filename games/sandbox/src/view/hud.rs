@@ -1,233 +1,291 @@
-//! The crosshair, the hotbar, and a line that says what to do.
+//! The crosshair, the hotbar, and the time and place.
 
-use bevy::{platform::collections::HashMap, prelude::*};
-use playfield::{controls::Device, net, prelude::*};
+use bevy::prelude::*;
+use playfield::{
+    controls::{Device, InputOwners},
+    net,
+    prelude::*,
+    shell::Theme,
+};
 
-use super::{Eyes, icons};
-use crate::{Hotbar, Walker};
-
-const PANEL: Color = Color::srgba(0.05, 0.06, 0.08, 0.6);
-/// How long words from the server are shown.
-const NOTICE_SECONDS: f32 = 10.0;
-const HELP: &str = "Click to play\n\nWASD move    Space jump    F fly    Shift sink\n\
-                    Left button break    Right button place    1-9 choose    Esc free the mouse";
+use super::{
+    Eyes,
+    slots::{self, Shown},
+};
+use crate::{HOTBAR_SLOTS, Inventory, Mode, Pulse};
 
 pub(super) fn plugin(app: &mut App) {
-    let hotbar = show_hotbar.run_if(resource_changed::<Hotbar>);
-    app.add_systems(Startup, spawn).add_systems(
-        Update,
-        (
-            hotbar,
-            show_notice,
-            show_room,
-            hide_hands,
-            tint_inside_blocks,
-        ),
-    );
+    app.add_settings::<HudSettings>("sandbox.hud")
+        .add_systems(Startup, spawn)
+        .add_systems(
+            Update,
+            (
+                show_parts,
+                show_hotbar,
+                show_status,
+                show_hint,
+                tint_inside_blocks,
+            )
+                .in_set(super::ViewSystems::Pose),
+        );
+}
+
+/// The settings `sandbox.hud`.
+#[derive(Resource, Reflect, Debug, Clone, PartialEq, Eq)]
+pub struct HudSettings {
+    /// Whether frame rate, position and the like are shown in a corner.
+    pub debug: bool,
+    /// Whether the middle of the screen is marked.
+    pub crosshair: bool,
+}
+
+impl Default for HudSettings {
+    fn default() -> Self {
+        Self {
+            debug: true,
+            crosshair: true,
+        }
+    }
+}
+
+#[derive(Component, Clone, Copy, PartialEq)]
+enum Part {
+    Crosshair,
+    Hotbar,
 }
 
 #[derive(Component)]
-struct Slot(usize);
+struct HotbarSlot(u16);
 
 #[derive(Component)]
 struct HeldName;
 
 #[derive(Component)]
-struct Notice;
+struct Status;
 
 #[derive(Component)]
-struct Screen;
+struct Hint;
 
 #[derive(Component)]
-struct RoomCode;
+struct Backdrop;
 
-/// What a spectator has no use for.
-#[derive(Component)]
-struct ForHands;
-
-pub(super) fn label(size: f32) -> impl Bundle {
+/// Text that can be read over the world.
+pub(super) fn label(theme: &Theme, size: f32, justify: Justify) -> impl Bundle + use<> {
     let shadow = TextShadow {
         offset: Vec2::ONE,
         ..default()
     };
     (
-        TextFont::from_font_size(size),
-        TextLayout::justify(Justify::Center),
+        theme.body(size),
+        TextColor(theme.text),
+        TextLayout::justify(justify),
         shadow,
     )
 }
 
-fn spawn(hotbar: Res<Hotbar>, mut commands: Commands) {
-    let floating = Node {
+pub(super) fn shown_if(is_shown: bool) -> Visibility {
+    if is_shown {
+        Visibility::Inherited
+    } else {
+        Visibility::Hidden
+    }
+}
+
+/// All of the screen, with its children in the middle.
+pub(super) fn whole_screen() -> Node {
+    Node {
         position_type: PositionType::Absolute,
-        ..default()
-    };
-    let screen = Node {
         width: percent(100),
         height: percent(100),
         justify_content: JustifyContent::Center,
         align_items: AlignItems::Center,
+        ..default()
+    }
+}
+
+fn spawn(theme: Res<Theme>, mut commands: Commands) {
+    let floating = || Node {
+        position_type: PositionType::Absolute,
         ..default()
     };
     let arm = |width, height| {
         let node = Node {
             width: px(width),
             height: px(height),
-            ..floating.clone()
+            ..floating()
         };
         (
-            ForHands,
+            Part::Crosshair,
             node,
             BackgroundColor(Color::WHITE.with_alpha(0.85)),
         )
     };
-    let panel = |padding, place: Node| {
-        let node = Node {
-            padding: px(padding).all(),
-            border_radius: BorderRadius::all(px(8)),
-            ..place
-        };
-        (node, BackgroundColor(PANEL))
+    let slots: Vec<_> = (0..HOTBAR_SLOTS)
+        .map(|slot| (HotbarSlot(slot), slots::well(&theme, px(50), None)))
+        .collect();
+    let bar = Node {
+        bottom: px(12),
+        padding: px(4).all(),
+        column_gap: px(3),
+        border_radius: theme.corners(),
+        ..floating()
     };
-    let slots = (0..hotbar.slots.len()).map(|slot| {
-        let node = Node {
-            width: px(50),
-            height: px(50),
-            padding: px(4).all(),
-            border: px(2).all(),
-            border_radius: BorderRadius::all(px(6)),
-            ..default()
-        };
-        (Slot(slot), node, ImageNode::default())
-    });
-    let bar = panel(
-        4,
-        Node {
-            bottom: px(12),
-            ..floating.clone()
-        },
-    );
-    let notice = panel(
-        14,
-        Node {
-            top: percent(12),
-            ..floating.clone()
-        },
-    );
-    let held_name = Node {
-        bottom: px(78),
-        ..floating.clone()
-    };
-    let corner = Node {
-        top: px(10),
-        right: px(14),
-        ..floating.clone()
-    };
+    let text = |size, justify| (Text::default(), label(&theme, size, justify));
     commands.spawn((
-        Screen,
-        screen,
+        Backdrop,
+        whole_screen(),
+        GlobalZIndex(-1),
+        Pickable::IGNORE,
         children![
             arm(16, 2),
             arm(2, 16),
-            (ForHands, bar, Children::spawn(SpawnIter(slots))),
-            (ForHands, HeldName, held_name, Text::default(), label(16.0)),
-            (RoomCode, corner, Text::default(), label(16.0)),
-            (notice, children![(Notice, Text::default(), label(15.0))]),
+            (
+                Part::Hotbar,
+                bar,
+                BackgroundColor(theme.panel.with_alpha(0.55)),
+                Children::spawn(SpawnIter(slots.into_iter()))
+            ),
+            (
+                Part::Hotbar,
+                HeldName,
+                Node {
+                    bottom: px(78),
+                    ..floating()
+                },
+                text(16.0, Justify::Center)
+            ),
+            (
+                Status,
+                Node {
+                    top: px(10),
+                    right: px(14),
+                    ..floating()
+                },
+                text(15.0, Justify::Right)
+            ),
+            (
+                Hint,
+                Node {
+                    top: percent(34),
+                    ..floating()
+                },
+                text(18.0, Justify::Center)
+            ),
         ],
     ));
 }
 
-fn show_hotbar(
-    hotbar: Res<Hotbar>,
-    blocks: Res<Blocks>,
-    tiles: Res<TileSet>,
-    mut slots: Query<(&Slot, &mut ImageNode, &mut BorderColor)>,
-    mut name: Single<&mut Text, With<HeldName>>,
-    mut images: ResMut<Assets<Image>>,
-    mut drawn: Local<HashMap<BlockId, Handle<Image>>>,
+fn show_parts(
+    parts: Query<(&Part, &mut Visibility)>,
+    player: Query<&Inventory>,
+    settings: Res<HudSettings>,
 ) {
-    name.0.clone_from(&blocks[hotbar.held()].name);
-    for (&Slot(slot), mut icon, mut border) in &mut slots {
-        let block = hotbar.slots[slot];
-        let draw = || images.add(icons::draw(&blocks[block], &tiles));
-        icon.image = drawn.entry(block).or_insert_with(draw).clone();
-        border.set_all(if slot == hotbar.selected {
-            Color::WHITE
+    let has_hands = player.single().is_ok_and(|it| !it.is_shown);
+    for (&part, mut visibility) in parts {
+        visibility.set_if_neq(shown_if(
+            has_hands && (part != Part::Crosshair || settings.crosshair),
+        ));
+    }
+}
+
+fn show_hotbar(
+    inventory: Single<&Inventory>,
+    slots: Query<(&HotbarSlot, &mut Shown, &mut BorderColor)>,
+    mut name: Single<&mut Text, With<HeldName>>,
+    theme: Res<Theme>,
+) {
+    let ledger = inventory.ledger();
+    name.set_if_neq(Text(
+        inventory
+            .held()
+            .map(|it| ledger.catalog()[it.item].name.clone())
+            .unwrap_or_default(),
+    ));
+    for (&HotbarSlot(index), mut shown, mut border) in slots {
+        let slot = inventory.pockets.pack.slot(index);
+        shown.set_if_neq(Shown(ledger.stack(slot)));
+        border.set_if_neq(BorderColor::all(if slot == inventory.selected() {
+            theme.accent
         } else {
             Color::NONE
-        });
+        }));
     }
 }
 
-fn show_room(lobby: If<Res<Lobby>>, mut text: Single<&mut Text, With<RoomCode>>) {
-    let code = lobby.seat().map(|it| format!("Room {}", it.room.code));
-    text.set_if_neq(Text(code.unwrap_or_default()));
+/// Such as `1:05 PM`.
+fn clock(hour: f32) -> String {
+    let minutes = (hour * 60.0 + 0.01) as u32 % (24 * 60);
+    let half = if minutes < 12 * 60 { "AM" } else { "PM" };
+    format!(
+        "{}:{:02} {half}",
+        (minutes / 60 + 11) % 12 + 1,
+        minutes % 60
+    )
 }
 
-fn hide_hands(
-    own: Query<(), With<LocalPlayer>>,
-    mut parts: Query<&mut Visibility, With<ForHands>>,
+fn show_status(
+    player: Query<(&Mode, Option<&Pulse>)>,
+    (weather, lobby): (Res<Weather>, Option<Res<Lobby>>),
+    mut text: Single<&mut Text, With<Status>>,
 ) {
-    let wanted = if own.is_empty() {
-        Visibility::Hidden
-    } else {
-        Visibility::Inherited
-    };
-    parts
-        .iter_mut()
-        .for_each(|mut it| _ = it.set_if_neq(wanted));
+    let mut lines = Vec::new();
+    if let Ok((mode, pulse)) = player.single() {
+        let now = weather.outlook(0.0);
+        let biome = pulse
+            .and_then(|it| it.biome.as_deref())
+            .map(|it| format!("{it} · "));
+        lines.push(format!("Day {} · {}", now.day, clock(now.hour)));
+        lines.push(format!("{}{mode:?}", biome.unwrap_or_default()));
+    }
+    lines.extend(
+        lobby
+            .as_ref()
+            .and_then(|it| it.seat())
+            .map(|it| format!("Room {}", it.room.code)),
+    );
+    text.set_if_neq(Text(lines.join("\n")));
 }
 
-fn show_notice(
-    notice: Single<(&mut Text, &ChildOf), With<Notice>>,
-    mut panels: Query<&mut Visibility>,
-    player: Query<&Walker>,
-    own: Query<(), With<LocalPlayer>>,
-    windows: Query<(), With<Window>>,
-    world: Res<VoxelWorld>,
-    (captured, device): (Res<PointerCaptured>, Res<Device>),
+fn show_hint(
+    mut text: Single<&mut Text, With<Hint>>,
+    (player, windows): (Query<(), With<Inventory>>, Query<(), With<Window>>),
+    (captured, device, owners): (Res<PointerCaptured>, Res<Device>, Res<InputOwners>),
     connection: Option<Res<ServerConnection>>,
-    mut news: MessageReader<net::Notice>,
-    time: Res<Time<Real>>,
-    mut latest: Local<(String, f32)>,
 ) {
-    if let Some(net::Notice(text)) = news.read().last() {
-        *latest = (text.clone(), time.elapsed_secs() + NOTICE_SECONDS);
-    }
-    let state = connection.map(|it| it.state());
-    let wanted = match player.single() {
-        _ if state == Some(net::ConnectionState::Rejoining) => {
-            "The connection broke. Joining again..."
-        }
-        _ if time.elapsed_secs() < latest.1 => &latest.0,
-        Err(_) if own.is_empty() && state == Some(net::ConnectionState::Joined) => "",
-        Err(_) => "Joining...",
-        Ok(walker) if !walker.can_step(&world) => "Loading the world...",
-        Ok(_) if !captured.0 && *device == Device::Desk && !windows.is_empty() => HELP,
-        Ok(_) => "",
+    let is_adrift = !captured.0 && *device == Device::Desk && !owners.is_claimed();
+    let hint = match connection.map(|it| it.state()) {
+        Some(net::ConnectionState::Rejoining) => "The connection broke. Joining again…",
+        _ if is_adrift && !player.is_empty() && !windows.is_empty() => "Click to play",
+        _ => "",
     };
-    let (mut text, panel) = notice.into_inner();
-    if text.0 != wanted {
-        text.0 = wanted.into();
-    }
-    if let Ok(mut panel) = panels.get_mut(panel.parent()) {
-        panel.set_if_neq(if wanted.is_empty() {
-            Visibility::Hidden
-        } else {
-            Visibility::Inherited
-        });
-    }
+    text.set_if_neq(Text(hint.into()));
 }
 
 /// The weather draws the view from within a liquid.
 fn tint_inside_blocks(
     eyes: Single<&Transform, With<Eyes>>,
     world: Res<VoxelWorld>,
-    mut screen: Single<&mut BackgroundColor, With<Screen>>,
+    mut screen: Single<&mut BackgroundColor, With<Backdrop>>,
 ) {
+    let speck = VoxelBody {
+        width: 0.01,
+        height: 0.01,
+    };
     let around = world
         .block(eyes.translation.floor().as_ivec3())
-        .filter(|&it| it != BlockId::AIR && world.blocks()[it].ripples == 0.0);
+        .filter(|_| world.is_obstructed(speck, eyes.translation));
     let tint = around.map_or(Srgba::NONE, |block| world.blocks()[block].colour);
     screen.set_if_neq(BackgroundColor(tint.into()));
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_clock_has_two_halves() {
+        let times = [0.0, 0.5, 11.99, 12.0, 18.25].map(super::clock);
+        assert_eq!(
+            times,
+            ["12:00 AM", "12:30 AM", "11:59 AM", "12:00 PM", "6:15 PM"]
+        );
+    }
 }

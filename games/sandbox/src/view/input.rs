@@ -6,17 +6,25 @@ use bevy::prelude::*;
 use playfield::{controls::Device, prelude::*};
 
 use super::Eyes;
-use crate::{Aim, Hands, Hotbar, Intent, walker::Stride};
+use crate::{
+    Aim, Breaking, HOTBAR_SLOTS, Hands, Intent, Inventory, client::REPEAT, walker::Stride,
+};
 
-/// The time between edits while a button is held.
-const REPEAT: Duration = Duration::from_millis(300);
+pub(super) const THROW: &str = "walk.throw";
+/// Held for this long, the button throws the whole stack.
+const THROW_ALL: Duration = Duration::from_millis(400);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(
-        RunFixedMainLoop,
-        (steer, take_aim).in_set(ControlsSystems::Intent),
-    )
-    .add_systems(Update, (choose_slot, use_hands).chain());
+    let buttons = [
+        Binding::Key(KeyCode::KeyQ),
+        Binding::Pad(GamepadButton::DPadDown),
+    ];
+    app.add_control(Control::new(THROW, "Throw", buttons))
+        .add_systems(
+            RunFixedMainLoop,
+            (steer, strike, take_aim).in_set(ControlsSystems::Intent),
+        )
+        .add_systems(Update, (choose_slot, use_hands, throw).chain());
 }
 
 fn steer(
@@ -50,12 +58,13 @@ fn take_aim(camera: Single<&Transform, With<Eyes>>, mut aim: Single<&mut Aim, Wi
 
 fn choose_slot(
     actions: Single<&Actions, With<Eyes>>,
-    mut hotbar: ResMut<Hotbar>,
+    mut inventory: Single<&mut Inventory>,
     mut scrolled: Local<f32>,
 ) {
-    let count = hotbar.slots.len();
-    if let Some(slot) = (0..count).find(|&slot| actions.just_pressed(&Action::Slot(slot as u8))) {
-        hotbar.selected = slot;
+    if let Some(slot) =
+        (0..HOTBAR_SLOTS).find(|&slot| actions.just_pressed(&Action::Slot(slot as u8)))
+    {
+        inventory.select(slot.into());
     }
     // A trackpad reports fractions of a turn, or dozens at once.
     *scrolled += actions.value(&Action::Scroll).clamp(-1.0, 1.0);
@@ -65,9 +74,26 @@ fn choose_slot(
         }
     }
     if scrolled.abs() >= 1.0 {
-        hotbar.selected = (hotbar.selected + if *scrolled < 0.0 { 1 } else { count - 1 }) % count;
+        let next = i32::from(inventory.selected().index) - scrolled.signum() as i32;
+        inventory.select(next);
         *scrolled = 0.0;
     }
+}
+
+/// The click that captures the mouse is not for the hands.
+fn has_hands(captured: &PointerCaptured, device: Device) -> bool {
+    captured.0 || device == Device::Gamepad
+}
+
+fn strike(
+    actions: Single<&Actions, With<Eyes>>,
+    player: Single<(&mut Intent, &mut Breaking)>,
+    (captured, device): (Res<PointerCaptured>, Res<Device>),
+) {
+    let (mut intent, mut breaking) = player.into_inner();
+    let is_pressed = has_hands(&captured, *device) && actions.just_pressed(&Action::Primary);
+    intent.strike = is_pressed || (intent.strike && actions.pressed(&Action::Primary));
+    breaking.is_tapped |= is_pressed;
 }
 
 fn use_hands(
@@ -75,19 +101,37 @@ fn use_hands(
     (captured, device): (Res<PointerCaptured>, Res<Device>),
     time: Res<Time<Real>>,
     mut hands: Hands,
-    mut next_repeat: Local<Duration>,
+    mut next_repeat: Local<Option<Duration>>,
 ) {
-    let now = time.elapsed();
-    for action in [Action::Primary, Action::Secondary] {
-        let repeats = actions.pressed(&action) && now >= *next_repeat;
-        if (captured.0 || *device == Device::Gamepad) && (actions.just_pressed(&action) || repeats)
-        {
-            *next_repeat = now + REPEAT;
-            // A refused edit simply does not happen, as the player can see.
-            match action {
-                Action::Primary => hands.break_block().ok(),
-                _ => hands.place_block().ok(),
-            };
-        }
+    let is_pressed = has_hands(&captured, *device) && actions.just_pressed(&Action::Secondary);
+    next_repeat.take_if(|_| !actions.pressed(&Action::Secondary));
+    // Sinking builds against what would otherwise open.
+    if is_pressed && !actions.pressed(&Action::Sink) && hands.use_block().is_ok() {
+        return;
+    }
+    if is_pressed || next_repeat.is_some_and(|it| time.elapsed() >= it) {
+        *next_repeat = Some(time.elapsed() + Duration::from_secs_f32(REPEAT));
+        // A refused edit simply does not happen, as the player can see.
+        hands.place_block().ok();
+    }
+}
+
+fn throw(
+    input: ControlInput,
+    time: Res<Time<Real>>,
+    mut hands: Hands,
+    mut held_since: Local<Option<Duration>>,
+) {
+    if input.just_pressed(THROW) {
+        *held_since = Some(time.elapsed());
+    }
+    // In a long frame the button may have been let go early, so only one that is still down counts.
+    let all = input.pressed(THROW) && held_since.is_some_and(|it| time.elapsed() - it >= THROW_ALL);
+    if held_since
+        .take_if(|_| all || !input.pressed(THROW))
+        .is_some()
+        && let Ok(from) = hands.inventory().map(Inventory::selected)
+    {
+        hands.throw(from, all).ok();
     }
 }

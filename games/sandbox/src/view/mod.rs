@@ -1,15 +1,24 @@
 //! The sandbox on a screen.
 
-mod avatars;
+mod arm;
+mod chat;
+mod debug;
+mod figure;
 mod hud;
-mod icons;
 mod input;
+mod inventory;
+mod items;
+mod lighting;
+mod name_tags;
+mod slots;
 mod sound;
+mod target;
 
 use bevy::prelude::*;
 use playfield::prelude::*;
 
-use crate::{Aim, Hands, SandboxClientPlugin, Walker, client::InSight, walker::EYES};
+pub use self::hud::HudSettings;
+use crate::{Aim, SandboxClientPlugin, Walker, client::InSight, walker::EYES};
 
 const FIELD_OF_VIEW: f32 = 70.0;
 /// From a player's eyes to a spectator's, in blocks.
@@ -22,17 +31,39 @@ impl Plugin for SandboxViewPlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin(SandboxClientPlugin)
             .require_plugin(VoxelRenderPlugin)
-            .add_plugins((input::plugin, hud::plugin, avatars::plugin, sound::plugin))
+            .init_resource::<playfield::shell::Theme>()
+            .add_plugins((input::plugin, sound::plugin, chat::plugin))
+            .add_plugins((
+                items::plugin,
+                figure::plugin,
+                arm::plugin,
+                target::plugin,
+                lighting::plugin,
+            ))
+            .add_plugins((
+                hud::plugin,
+                debug::plugin,
+                slots::plugin,
+                inventory::plugin,
+                name_tags::plugin,
+            ))
+            .configure_sets(Update, (ViewSystems::Pose, ViewSystems::Dress).chain())
             .add_systems(Startup, spawn_camera)
             .add_systems(
                 Update,
-                (
-                    follow_player,
-                    chase_player.before(follow_player),
-                    outline_target,
-                ),
+                (chase_player, follow_player)
+                    .chain()
+                    .before(ViewSystems::Pose),
             );
     }
+}
+
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum ViewSystems {
+    /// Says what is shown, and where.
+    Pose,
+    /// Finds the meshes and icons for it.
+    Dress,
 }
 
 /// The camera in the local player's head.
@@ -61,12 +92,18 @@ fn spawn_camera(mut commands: Commands) {
 }
 
 fn follow_player(
-    player: Single<(&Smoothed, &Aim), With<Walker>>,
+    player: Single<(&Smoothed, &Aim, &Walker)>,
     mut camera: Single<&mut Transform, With<Eyes>>,
+    time: Res<Time>,
 ) {
-    let (body, aim) = *player;
-    camera.translation = body.transform().translation + EYES;
-    camera.rotation = aim.rotation();
+    let (body, aim, walker) = *player;
+    let mut eyes = body.transform().translation + EYES;
+    // A stair lifts the body at once, and the head in a moment.
+    let lift = eyes.y - camera.translation.y;
+    if walker.on_ground && (0.0..1.0).contains(&lift) {
+        eyes.y -= lift * ops::exp(-18.0 * time.delta_secs());
+    }
+    (camera.translation, camera.rotation) = (eyes, aim.rotation());
 }
 
 /// A spectator looks at the player whom the server carries them with, from any side they like.
@@ -86,12 +123,5 @@ fn chase_player(
             .raycast(back, CHASE)
             .map_or(CHASE, |it| it.distance * 0.9);
         camera.translation = back.get_point(clear);
-    }
-}
-
-fn outline_target(hands: Hands, mut gizmos: Gizmos) {
-    if let Some(target) = hands.target() {
-        let cube = Transform::from_translation(target.position.as_vec3() + 0.5);
-        gizmos.cube(cube.with_scale(Vec3::splat(1.006)), Color::WHITE);
     }
 }

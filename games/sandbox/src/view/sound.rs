@@ -7,7 +7,10 @@ use playfield::{
 };
 
 use super::Eyes;
-use crate::{Walker, client::InSight};
+use crate::{
+    Breaking, Inventory, Walker,
+    client::{InSight, REPEAT},
+};
 
 /// For a block that has no sound of its own.
 const PLAIN: &str = "stone";
@@ -19,7 +22,16 @@ const CAVERN: f32 = 12.0;
 pub(super) fn plugin(app: &mut App) {
     app.register_required_components::<Walker, Footsteps>()
         .register_required_components::<InSight, Footsteps>()
-        .add_systems(Update, (feel_ground, sound_edits, shape_space));
+        .add_systems(
+            Update,
+            (
+                feel_ground,
+                sound_edits,
+                sound_work,
+                sound_pickups,
+                shape_space,
+            ),
+        );
 }
 
 fn feel_ground(
@@ -57,15 +69,17 @@ fn sound_edits(
     (blocks, cues): (Res<Blocks>, Res<Cues>),
     mut sounds: MessageWriter<PlaySound>,
 ) {
+    let is_fluid = |it: BlockId| it == BlockId::AIR || blocks[it].ripples > 0.0;
+    let is_handmade = |it: &&BlockChanged| !(is_fluid(it.before) && is_fluid(it.after));
     for &BlockChanged {
         position,
         before,
         after,
-    } in changes.read().take(MAX_EDITS)
+    } in changes.read().filter(is_handmade).take(MAX_EDITS)
     {
         let sound = |block: BlockId| blocks[block].sound.as_deref().unwrap_or(PLAIN);
         let cue = match sound(after) {
-            _ if after == BlockId::AIR => format!("break.{}", sound(before)),
+            _ if is_fluid(after) => format!("break.{}", sound(before)),
             "grass" | "dirt" | "sand" => "place.soft".into(),
             _ => "place.hard".into(),
         };
@@ -76,6 +90,47 @@ fn sound_edits(
     changes.clear();
 }
 
+/// A knock for each swing at a block.
+fn sound_work(
+    breaking: Single<&Breaking>,
+    (world, cues, time): (Res<VoxelWorld>, Res<Cues>, Res<Time>),
+    mut sounds: MessageWriter<PlaySound>,
+    mut wait: Local<f32>,
+) {
+    *wait -= time.delta_secs();
+    if let Some((cell, _)) = breaking.progress().filter(|_| *wait <= 0.0) {
+        *wait = REPEAT;
+        let block = &world.blocks()[world.block(cell).unwrap_or_default()];
+        let cue = format!("step.{}", block.sound.as_deref().unwrap_or(PLAIN));
+        if cues.has(&cue) {
+            sounds.write(PlaySound::new(cue).at(cell.as_vec3() + 0.5));
+        }
+    }
+}
+
+fn sound_pickups(
+    inventory: Single<Ref<Inventory>>,
+    mut sounds: MessageWriter<PlaySound>,
+    mut before: Local<u32>,
+) {
+    let held = inventory
+        .pockets
+        .all()
+        .into_iter()
+        .filter_map(|it| inventory.ledger().slots(it));
+    let total = held
+        .flatten()
+        .flatten()
+        .map(|it| u32::from(it.count.get()))
+        .sum();
+    if total > std::mem::replace(&mut *before, total)
+        && !inventory.is_shown
+        && !inventory.is_added()
+    {
+        sounds.write(PlaySound::new("ui.pickup"));
+    }
+}
+
 fn shape_space(
     eyes: Single<&Transform, With<Eyes>>,
     world: Res<VoxelWorld>,
@@ -83,9 +138,7 @@ fn shape_space(
     mut last: Local<(bool, f32)>,
 ) {
     let cell = eyes.translation.floor().as_ivec3();
-    let is_under_water = world
-        .block(cell)
-        .is_some_and(|it| world.blocks()[it].ripples > 0.0);
+    let is_under_water = world.liquid_at(eyes.translation).is_some();
     let cover = world.top_block(cell.xz()).map_or(0, |it| it.0.y - cell.y);
     // A tree is no cave.
     let echo = 0.5 * ((cover - 6) as f32 / CAVERN).clamp(0.0, 1.0);

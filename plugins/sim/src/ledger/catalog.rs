@@ -266,7 +266,8 @@ impl Catalog {
         (0..u16::MAX).map(ItemId).zip(&self.items)
     }
 
-    pub(super) fn try_kind(&self, kind: KindId) -> Result<&ContainerKind, LedgerError> {
+    /// Indexing, for an id that came from outside.
+    pub fn try_kind(&self, kind: KindId) -> Result<&ContainerKind, LedgerError> {
         self.kinds
             .get(usize::from(kind.0))
             .ok_or(LedgerError::NoSuchPlace)

@@ -1,16 +1,14 @@
 //! The client's copy of the world, with its own edits laid over it until they are judged.
 
-use bevy::{
-    ecs::system::SystemParam,
-    platform::collections::{HashMap, hash_map::Entry},
-    prelude::*,
-};
-use playfield_core::{AnchorPosition, StillLoading};
+use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
+use playfield_core::StillLoading;
 use playfield_net::{AttemptId, prelude::*};
 
-use super::{BlockEdit, Delta, EditRefused, TerrainNews, ViewRequest, rules::check_placement};
+use super::{
+    BlockEdit, Bodies, Delta, EditRefused, TerrainNews, ViewRequest, rules::check_placement,
+};
 use crate::{
-    BlockId, Column, ColumnMap, ColumnPos, StreamingSettings, VoxelBody, VoxelSystems, VoxelWorld,
+    BlockId, Column, ColumnMap, ColumnPos, StreamingSettings, VoxelSystems, VoxelWorld,
     coords::position_of,
     jobs::Jobs,
     wire::{self, MalformedColumn},
@@ -23,6 +21,14 @@ pub(super) fn plugin(app: &mut App) {
             .in_set(VoxelSystems::Stream)
             .after(NetSystems::Receive),
     );
+    settle_guesses_of::<BlockEdit>(app);
+}
+
+pub(super) fn settle_guesses_of<A: NetAction>(app: &mut App) {
+    app.add_systems(
+        PreUpdate,
+        settle::<A>.in_set(VoxelSystems::Stream).after(receive),
+    );
 }
 
 /// How far the server sends terrain, in columns: the view distance, or the server's lower limit.
@@ -31,7 +37,8 @@ pub struct GrantedView(pub u32);
 
 /// An edit that the server has not judged yet.
 struct Guess {
-    attempt: AttemptId,
+    /// With the name of its action.
+    attempt: (&'static str, AttemptId),
     /// What the server last said is there.
     truth: BlockId,
 }
@@ -101,32 +108,51 @@ impl Mirror {
     }
 }
 
-/// Edits a server's world from a client.
+/// Edits a server's world from a client, by [`BlockEdit`] or by [the game's own action](super::edit_by).
 #[derive(SystemParam)]
-pub struct RemoteEdits<'w, 's> {
+pub struct RemoteEdits<'w, 's, A: NetAction = BlockEdit> {
+    /// Those who cannot be built into.
+    pub bodies: Bodies<'w, 's>,
+    /// For attempts that change no block.
+    pub server: Optimistic<'w, 's, A>,
     world: ResMut<'w, VoxelWorld>,
     mirror: ResMut<'w, Mirror>,
-    bodies: Query<'w, 's, (&'static VoxelBody, AnchorPosition)>,
-    server: Optimistic<'w, 's, BlockEdit>,
 }
 
 impl RemoteEdits<'_, '_> {
-    /// The client's copy of the world.
-    pub fn world(&self) -> &VoxelWorld {
-        &self.world
-    }
-
     /// Asks the server to put `block` at `position`; air breaks what is there.
     ///
     /// The edit shows at once, and is undone if the server refuses it, as for lack of reach.
     pub fn request(&mut self, position: IVec3, block: BlockId) -> Result<(), EditRefused> {
         check_placement(&self.world, &self.bodies, position, block)?;
-        let attempt = self.server.attempt(BlockEdit { position, block });
-        let attempt = attempt.ok_or(EditRefused::Unanswered)?;
-        let truth = self.world.set_block(position, block)?;
-        let guess = self.mirror.guesses.entry(position);
-        guess.or_insert(Guess { attempt, truth }).attempt = attempt;
-        Ok(())
+        self.guess(BlockEdit { position, block }, &[(position, block)])
+            .map(drop)
+    }
+}
+
+impl<A: NetAction> RemoteEdits<'_, '_, A> {
+    /// The client's copy of the world.
+    pub fn world(&self) -> &VoxelWorld {
+        &self.world
+    }
+
+    /// Attempts `action`, and shows `edits` until the server has judged it.
+    pub fn guess(
+        &mut self,
+        action: A,
+        edits: &[(IVec3, BlockId)],
+    ) -> Result<AttemptId, EditRefused> {
+        edits
+            .iter()
+            .try_for_each(|&(at, block)| self.world.check_edit(at, block))?;
+        let id = self.server.attempt(action).ok_or(EditRefused::Unanswered)?;
+        let attempt = (A::NAME, id);
+        for &(position, block) in edits {
+            let truth = self.world.set_block(position, block)?;
+            let guess = self.mirror.guesses.entry(position);
+            guess.or_insert(Guess { attempt, truth }).attempt = attempt;
+        }
+        Ok(id)
     }
 
     /// How many blocks show an edit that the server has yet to judge.
@@ -150,7 +176,6 @@ fn request_view(
 
 fn receive(
     mut news: MessageReader<FromServer<TerrainNews>>,
-    mut verdicts: MessageReader<Judged<BlockEdit>>,
     mut endings: MessageReader<Disconnected>,
     joined: Query<(), Added<LocalPlayer>>,
     mut mirror: ResMut<Mirror>,
@@ -174,19 +199,6 @@ fn receive(
             commands.insert_resource(GrantedView(columns));
         }
     }
-    for &Judged {
-        id,
-        action: BlockEdit { position, .. },
-        ..
-    } in verdicts.read()
-    {
-        // A later guess at the same place stays until it is judged itself.
-        if let Entry::Occupied(guess) = mirror.guesses.entry(position)
-            && guess.get().attempt == id
-        {
-            world.set_block(position, guess.remove().truth).ok();
-        }
-    }
     if endings.read().count() > 0 {
         *mirror = default();
         let height = world.height();
@@ -194,5 +206,20 @@ fn receive(
     }
     if mirror.streaming || mirror.decoding.running() > 0 || !mirror.guesses.is_empty() {
         loading.write(StillLoading("terrain"));
+    }
+}
+
+fn settle<A: NetAction>(
+    mut verdicts: MessageReader<Judged<A>>,
+    mut mirror: ResMut<Mirror>,
+    mut world: ResMut<VoxelWorld>,
+) {
+    let Some(latest) = verdicts.read().last().map(|it| it.id) else {
+        return;
+    };
+    // A later guess at the same place stays until it is judged itself.
+    let is_judged = |_: &IVec3, it: &mut Guess| it.attempt.0 == A::NAME && it.attempt.1 <= latest;
+    for (position, guess) in mirror.guesses.extract_if(is_judged) {
+        world.set_block(position, guess.truth).ok();
     }
 }

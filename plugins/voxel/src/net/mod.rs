@@ -11,7 +11,7 @@ use playfield_net::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use client::{GrantedView, RemoteEdits};
-pub use rules::{EditRefused, ServerSettings};
+pub use rules::{Bodies, EditJudge, EditRefused, ServerSettings};
 
 use crate::{BlockId, Blocks, ColumnPos, WorldHeight};
 
@@ -47,6 +47,24 @@ impl Plugin for VoxelClientPlugin {
 
     fn finish(&self, app: &mut App) {
         require_same_blocks(app);
+    }
+}
+
+/// Has players edit the world by the game's own action `A`, and no longer by [`BlockEdit`]. Add it at
+/// both ends, after their voxel plugins. A client shows its edits with [`RemoteEdits::guess`], and the
+/// server makes them with an [`EditJudge`].
+///
+/// # Panics
+/// Unless `A`'s verdicts travel on [`Channel::Bulk`], behind the edits that they confirm.
+pub fn edit_by<A: NetAction>(app: &mut App) {
+    assert!(
+        matches!(A::VERDICT_CHANNEL, Channel::Bulk),
+        "`{}` needs its verdicts on `Channel::Bulk`",
+        A::NAME
+    );
+    app.add_action::<A>().insert_resource(rules::GamesOwnRules);
+    if app.is_plugin_added::<VoxelClientPlugin>() {
+        client::settle_guesses_of::<A>(app);
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a player may break and build.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 use playfield_core::{AnchorPosition, prelude::*};
 use playfield_net::prelude::*;
 
@@ -13,6 +13,7 @@ const REACH_SLACK: f32 = 1.0;
 pub(super) fn plugin(app: &mut App) {
     // After the game's movement, so that a block placed in mid-jump is judged in mid-jump.
     app.add_settings::<ServerSettings>("voxel.server")
+        .add_systems(FixedPreUpdate, forget_edits)
         .add_systems(FixedPostUpdate, judge_edits);
 }
 
@@ -63,10 +64,32 @@ pub enum EditRefused {
     Unanswered,
 }
 
+/// The game judges edits, so a plain [`BlockEdit`] must not get round it.
+#[derive(Resource)]
+pub(super) struct GamesOwnRules;
+
+/// Everyone who cannot be built into.
+#[derive(SystemParam)]
+pub struct Bodies<'w, 's>(Query<'w, 's, (&'static VoxelBody, AnchorPosition)>);
+
+impl Bodies<'_, '_> {
+    /// Refuses edits that would put a block inside one of them.
+    pub fn check(&self, world: &VoxelWorld, edits: &[(IVec3, BlockId)]) -> Result<(), EditRefused> {
+        let traps = |&(position, block): &(IVec3, BlockId)| {
+            (self.0.iter())
+                .any(|(&body, feet)| world.would_obstruct(position, block, body, feet.get()))
+        };
+        match edits.iter().any(traps) {
+            true => Err(EditRefused::InsideBody),
+            false => Ok(()),
+        }
+    }
+}
+
 /// The rules that the client can apply as well as the server. Air breaks; anything else builds.
 pub(super) fn check_placement(
     world: &VoxelWorld,
-    bodies: &Query<(&VoxelBody, AnchorPosition)>,
+    bodies: &Bodies,
     position: IVec3,
     block: BlockId,
 ) -> Result<(), EditRefused> {
@@ -74,7 +97,6 @@ pub(super) fn check_placement(
     let at = |position| &world.blocks()[world.block(position).unwrap_or_default()];
     let (old, new) = (at(position), &world.blocks()[block]);
     let breaking = block == BlockId::AIR;
-    let inside_body = || (bodies.iter()).any(|(body, feet)| body.overlaps(feet.get(), position));
 
     if !(if breaking { old } else { new }).breakable {
         Err(EditRefused::Unbreakable)
@@ -87,36 +109,75 @@ pub(super) fn check_placement(
         .any(|it| at(position + it.normal()).collides)
     {
         Err(EditRefused::Unsupported)
-    } else if new.collides && inside_body() {
-        Err(EditRefused::InsideBody)
     } else {
-        Ok(())
+        bodies.check(world, &[(position, block)])
+    }
+}
+
+/// On the server: makes players' edits, within their reach and their rate.
+#[derive(SystemParam)]
+pub struct EditJudge<'w, 's> {
+    /// The world.
+    pub world: ResMut<'w, VoxelWorld>,
+    /// Those who are in it.
+    pub bodies: Bodies<'w, 's>,
+    players: Query<
+        'w,
+        's,
+        (
+            &'static mut Feed,
+            AnchorPosition,
+            Option<&'static VoxelBody>,
+        ),
+        With<VoxelAnchor>,
+    >,
+    settings: Res<'w, ServerSettings>,
+}
+
+impl EditJudge<'_, '_> {
+    /// Whether the block at `position` is within the player's reach.
+    pub fn reaches(&self, player: Entity, position: IVec3) -> bool {
+        self.players.get(player).is_ok_and(|(_, feet, body)| {
+            let eyes = feet.get() + body.map_or(Vec3::ZERO, |body| body.eyes());
+            let nearest = eyes.clamp(position.as_vec3(), position.as_vec3() + 1.0);
+            eyes.distance(nearest) <= self.settings.reach + REACH_SLACK
+        })
+    }
+
+    /// Makes all of `edits`, or none, and says which. The first must be in reach; together they count
+    /// as one against the rate.
+    pub fn carry_out(&mut self, player: Entity, edits: &[(IVec3, BlockId)]) -> bool {
+        let is_possible = edits.first().is_some_and(|it| self.reaches(player, it.0))
+            && edits
+                .iter()
+                .all(|&(at, block)| self.world.check_edit(at, block).is_ok());
+        match self.players.get_mut(player) {
+            Ok((mut feed, ..)) if is_possible && feed.recent_edits < self.settings.edit_rate => {
+                feed.recent_edits += 1.0;
+                edits
+                    .iter()
+                    .all(|&(at, block)| self.world.set_block(at, block).is_ok())
+            }
+            _ => false,
+        }
+    }
+}
+
+fn forget_edits(feeds: Query<&mut Feed>, settings: Res<ServerSettings>, time: Res<Time>) {
+    for mut feed in feeds {
+        feed.recent_edits = (feed.recent_edits - settings.edit_rate * time.delta_secs()).max(0.0);
     }
 }
 
 fn judge_edits(
     mut edits: Attempts<BlockEdit>,
-    mut players: Query<(&mut Feed, AnchorPosition, Option<&VoxelBody>), With<VoxelAnchor>>,
-    bodies: Query<(&VoxelBody, AnchorPosition)>,
-    mut world: ResMut<VoxelWorld>,
-    settings: Res<ServerSettings>,
-    time: Res<Time>,
+    mut judge: EditJudge,
+    own: Option<Res<GamesOwnRules>>,
 ) {
-    for (mut feed, ..) in &mut players {
-        feed.recent_edits = (feed.recent_edits - settings.edit_rate * time.delta_secs()).max(0.0);
-    }
     edits.judge(|player, &BlockEdit { position, block }| {
-        let Ok((mut feed, feet, body)) = players.get_mut(player) else {
-            return false;
-        };
-
-        let eyes = feet.get() + body.map_or(Vec3::ZERO, |body| body.eyes());
-        let nearest = eyes.clamp(position.as_vec3(), position.as_vec3() + 1.0);
-        let is_done = eyes.distance(nearest) <= settings.reach + REACH_SLACK
-            && feed.recent_edits < settings.edit_rate
-            && check_placement(&world, &bodies, position, block).is_ok()
-            && world.set_block(position, block).is_ok();
-        feed.recent_edits += f32::from(is_done);
-        is_done
+        own.is_none()
+            && judge.reaches(player, position)
+            && check_placement(&judge.world, &judge.bodies, position, block).is_ok()
+            && judge.carry_out(player, &[(position, block)])
     });
 }

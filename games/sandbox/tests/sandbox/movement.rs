@@ -1,75 +1,10 @@
-//! The rules of movement and building, on a flat world, with server and clients stepped by hand.
+//! How players move, and what the server lets them.
 
 use bevy::prelude::*;
 use playfield::{net::testing::LinkedApps, prelude::*};
-use playfield_sandbox::{Intent, SandboxClientPlugin, SandboxServerPlugin, Walker};
+use playfield_sandbox::{Intent, Mode, Walker};
 
-const GROUND: f32 = 8.0;
-
-/// Stone below [`GROUND`], with a wall three blocks high along Z 0.
-fn game() -> LinkedApps {
-    let stone = Blocks::default().id("stone").unwrap();
-    let yard = move |canvas: &mut Canvas| {
-        for spot in canvas.spots() {
-            canvas.fill_spot(spot, 0..if spot.y == 0 { 11 } else { 8 }, stone);
-        }
-    };
-    let mut apps = LinkedApps::new(|server| {
-        let voxels = VoxelPlugin::new(default(), yard).with_height(32.try_into().unwrap());
-        server.add_plugins((voxels.without_light(), SandboxServerPlugin));
-    });
-    join(&mut apps, "Ada");
-    apps
-}
-
-fn join(apps: &mut LinkedApps, name: &str) {
-    apps.join_as_host(name, |client| {
-        let streaming = StreamingSettings {
-            view_distance: 2,
-            ..default()
-        };
-        client
-            .add_plugins(SandboxClientPlugin)
-            .insert_resource(streaming);
-    });
-    apps.run_until(|apps| {
-        let world = apps.clients.last_mut().unwrap().world_mut();
-        let loaded = world
-            .resource_mut::<Messages<StillLoading>>()
-            .drain()
-            .count()
-            == 0;
-        loaded && world.query::<&Walker>().iter(world).any(|it| it.on_ground)
-    });
-}
-
-#[track_caller]
-fn run(apps: &mut LinkedApps, line: &str) -> Result<String, String> {
-    apps.clients[0]
-        .world_mut()
-        .resource_mut::<CommandQueue>()
-        .push(Caller::Console, line);
-    let mut answer = None;
-    apps.run_until(|apps| {
-        answer = apps.clients[0]
-            .world_mut()
-            .resource_mut::<Messages<CommandAnswered>>()
-            .drain()
-            .next();
-        answer.is_some()
-    });
-    answer.unwrap().result.map_err(|error| error.0)
-}
-
-fn feet(app: &mut App) -> Vec3 {
-    let world = app.world_mut();
-    world.query::<&Walker>().single(world).unwrap().feet
-}
-
-fn intend(apps: &mut LinkedApps, intent: Intent) {
-    let world = apps.clients[0].world_mut();
-    *world.query::<&mut Intent>().single_mut(world).unwrap() = intent;
-}
+use crate::common::*;
 
 /// How far the client moves in a second with `intent`. The server must agree.
 #[track_caller]
@@ -93,6 +28,7 @@ fn one_second_of(apps: &mut LinkedApps, intent: Intent) -> Vec3 {
 #[test]
 fn walking_sprinting_and_flying_have_their_speeds() {
     let mut apps = game();
+    run(&mut apps, "gamemode 1").unwrap();
     let (movement, jump, sprint, flying) = (Vec2::X, true, true, true);
     for (intent, expected) in [
         (
@@ -218,27 +154,6 @@ fn a_client_with_a_fast_clock_is_no_faster() {
 }
 
 #[test]
-fn hands_build_and_break_but_not_into_a_player_or_thin_air() {
-    let mut apps = game();
-    run(&mut apps, "select brick").unwrap();
-    run(&mut apps, "look 0 -88").unwrap();
-    assert_eq!(
-        run(&mut apps, "place").unwrap_err(),
-        "someone is standing there"
-    );
-    run(&mut apps, "look 0 60").unwrap();
-    assert_eq!(run(&mut apps, "break").unwrap_err(), "no block is in reach");
-
-    run(&mut apps, "look 0 0").unwrap();
-    assert_eq!(run(&mut apps, "place").unwrap(), "placed 8 9 1");
-    apps.step(4);
-    assert_eq!(run(&mut apps, "getblock 8 9 1").unwrap(), "brick");
-    assert_eq!(run(&mut apps, "break").unwrap(), "broke 8 9 1");
-    apps.step(4);
-    assert_eq!(run(&mut apps, "getblock 8 9 1").unwrap(), "air");
-}
-
-#[test]
 fn players_see_each_other_only_nearby() {
     let mut apps = game();
     join(&mut apps, "Bo");
@@ -256,17 +171,77 @@ fn players_see_each_other_only_nearby() {
 }
 
 #[test]
-fn commands_say_what_the_server_refused() {
+fn only_creative_players_fly_whatever_their_client_believes() {
     let mut apps = game();
-    run(&mut apps, "look 0 -60").unwrap();
-    run(&mut apps, "server set voxel.server.edit_rate 0").unwrap();
     assert_eq!(
-        run(&mut apps, "break"),
-        Err("the server refused the edit".into())
+        run(&mut apps, "fly").unwrap_err(),
+        "flight is for creative mode"
     );
+    *own::<Mode>(&mut apps.clients[0]) = Mode::Creative;
+    intend(
+        &mut apps,
+        Intent {
+            jump: true,
+            flying: true,
+            ..default()
+        },
+    );
+    apps.step(128);
+    assert!(feet(&mut apps.server).y < GROUND + 1.5);
     assert!(
         run(&mut apps, "teleport 3000000 20 0")
             .unwrap_err()
             .contains("250000")
     );
+}
+
+#[test]
+fn slabs_are_walked_up_and_whole_blocks_are_not() {
+    let mut apps = game();
+    fill(&mut apps, [10, 8, 7], [10, 8, 9], "stone_slab");
+    fill(&mut apps, [11, 8, 7], [13, 8, 9], "stone");
+    fill(&mut apps, [13, 9, 7], [13, 9, 9], "stone");
+    let moved = one_second_of(
+        &mut apps,
+        Intent {
+            movement: Vec2::X,
+            ..default()
+        },
+    );
+    assert!(
+        moved.abs_diff_eq(Vec3::new(4.18, 1.0, 0.0), 0.01),
+        "{moved}"
+    );
+}
+
+#[test]
+fn a_swimmer_sinks_slowly_stays_up_by_jumping_and_climbs_out() {
+    let mut apps = game();
+    fill(&mut apps, [6, 1, 6], [10, 7, 10], "water");
+    apps.step(64);
+    let sunk = one_second_of(&mut apps, default());
+    assert!((-1.3..-0.9).contains(&sunk.y), "{sunk}");
+    intend(
+        &mut apps,
+        Intent {
+            jump: true,
+            ..default()
+        },
+    );
+    apps.step(200);
+    let eyes = feet(&mut apps.server).y + 1.62;
+    assert!(eyes > GROUND && eyes < GROUND + 1.2, "{eyes}");
+    intend(
+        &mut apps,
+        Intent {
+            jump: true,
+            movement: Vec2::X,
+            ..default()
+        },
+    );
+    apps.step(128);
+    intend(&mut apps, default());
+    apps.step(64);
+    let walker = *own::<Walker>(&mut apps.clients[0]);
+    assert!(walker.on_ground && walker.feet.y == GROUND, "{walker:?}");
 }

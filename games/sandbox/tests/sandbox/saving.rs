@@ -1,0 +1,121 @@
+//! What outlasts a player's leaving, a column's unloading and the server's stopping.
+
+use bevy::prelude::*;
+use playfield::{core::ron_file::RonFile, net::testing::LinkedApps, prelude::*};
+use playfield_sandbox::{Content, Mode, SandboxServerPlugin, Walker};
+
+use crate::{common::*, survival::pigs};
+
+const STOCK_A_CHEST: &str =
+    "setblock 8 9 0 chest; give stick 7; use; click pack 5; click chest 3; inventory close";
+
+#[test]
+fn everything_is_there_after_a_restart() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut apps = host(yard("grass", Some(folder.path())));
+    join(&mut apps, "Ada");
+    script(&mut apps, 0, STOCK_A_CHEST);
+    script(
+        &mut apps,
+        0,
+        "select dirt; throw all; gamemode 1; click pack 1",
+    );
+    apps.step(300);
+    let (lying, herd) = (drops(&mut apps.server), pigs(&mut apps.server));
+    apps.server.world_mut().write_message(AppExit::Success);
+    apps.server.update();
+    drop(apps);
+
+    let mut apps = host(yard("grass", Some(folder.path())));
+    join(&mut apps, "Ada");
+    assert_eq!(
+        script(&mut apps, 0, "inventory"),
+        "1: 64 grass, 2: 64 glowstone, 4: 64 glass"
+    );
+    assert_eq!(
+        script(&mut apps, 0, "use; click chest 3"),
+        "carrying 7 stick"
+    );
+    assert_eq!(
+        (*own::<Mode>(&mut apps.clients[0]), drops(&mut apps.server)),
+        (Mode::Creative, lying)
+    );
+    let now = pigs(&mut apps.server);
+    assert!(
+        now.len() == 3 && now.iter().zip(&herd).all(|(a, b)| a.distance(*b) < 1.0),
+        "{now:?} {herd:?}"
+    );
+}
+
+#[test]
+fn chests_and_drops_leave_memory_with_their_column_and_come_back() {
+    let mut apps = game();
+    script(&mut apps, 0, STOCK_A_CHEST);
+    script(&mut apps, 0, "select dirt; throw all; teleport 5000 8 8");
+    apps.run_until(|apps| total(apps, "stick") + total(apps, "dirt") == 0);
+    script(&mut apps, 0, "teleport 8.5 8 30");
+    apps.run_until(|apps| (total(apps, "stick"), total(apps, "dirt")) == (7, 64));
+}
+
+#[test]
+fn a_player_from_before_inventories_comes_back_in_the_air_with_a_kit() {
+    let mut apps = host(yard("stone", None));
+    let record = [3.0_f32, 20.0, 4.0, 0.0, 0.0]
+        .into_iter()
+        .flat_map(f32::to_le_bytes)
+        .chain([1]);
+    apps.server
+        .world_mut()
+        .resource_mut::<WorldSave>()
+        .set_record("sandbox.player/1/ada", record.collect());
+    join(&mut apps, "Ada");
+    apps.step(32);
+    assert_eq!(
+        own::<Walker>(&mut apps.clients[0]).feet,
+        Vec3::new(3.0, 20.0, 4.0)
+    );
+    assert_eq!(carried(&mut apps.clients[0], "glass"), 64);
+}
+
+#[test]
+fn items_that_the_content_has_lost_stay_in_the_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut apps = host(yard("stone", Some(folder.path())));
+    join(&mut apps, "Ada");
+    script(&mut apps, 0, STOCK_A_CHEST);
+    script(&mut apps, 0, "give stick 1; save");
+    drop(apps);
+
+    let bare = Content::from_file(
+        &RonFile::new("bare", r#"(block_entities: {"chest": (key: "chest")})"#),
+        &default(),
+    )
+    .unwrap();
+    let mut apps = LinkedApps::new(|server| {
+        server
+            .insert_resource(bare.clone())
+            .add_plugins((yard("stone", Some(folder.path())), SandboxServerPlugin));
+    });
+    for name in ["Bo", "Ada"] {
+        apps.join_as_host(name, |app| client(app.insert_resource(bare.clone())));
+    }
+    let mut ending = None;
+    apps.run_until(|apps| {
+        ending = apps.clients[1]
+            .world_mut()
+            .resource_mut::<Messages<Disconnected>>()
+            .drain()
+            .next();
+        ending.is_some()
+    });
+    assert!(
+        format!("{ending:?}").contains("there is no `stick`"),
+        "{ending:?}"
+    );
+    script(&mut apps, 0, "setblock 9 9 0 chest; save");
+    drop(apps);
+
+    let mut apps = host(yard("stone", Some(folder.path())));
+    join(&mut apps, "Ada");
+    assert_eq!(total(&apps, "stick"), 8);
+}
