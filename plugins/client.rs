@@ -55,6 +55,7 @@ impl PluginGroup for ClientPlugins {
             .add(ControlsPlugin)
             .add(SoundPlugin::default())
             .add(crate::thunder::plugin)
+            .add(crate::shell_effects::plugin)
             .add(NetClientPlugin)
             .add(DaylightPlugin)
     }

@@ -42,6 +42,10 @@ mod script;
 #[cfg(feature = "server")]
 mod server;
 #[cfg(feature = "client")]
+mod sessions;
+#[cfg(feature = "client")]
+mod shell_effects;
+#[cfg(feature = "client")]
 mod thunder;
 #[cfg(all(feature = "client", feature = "voxel"))]
 mod voxel_sky;
@@ -82,6 +86,7 @@ pub use crate::{
     daylight::{DaylightPlugin, OutdoorCamera},
     launch::{Launch, LaunchError, launch},
     multiplayer::{exit_when_disconnected, launch_multiplayer},
+    sessions::SessionPlugin,
 };
 #[cfg(feature = "server")]
 pub use crate::{

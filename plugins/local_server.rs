@@ -8,6 +8,10 @@ use crate::{ConsolePlugin, net::MemoryListener, prelude::*};
 /// Ticks that the server runs on after the client, for the client's last edits to be judged.
 const LAST_TICKS: u32 = 6;
 
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(Last, stop_with_client);
+}
+
 /// Singleplayer: a server on a thread of its own, joined over an in-memory link.
 ///
 /// It stops, and so saves, when the client exits or this resource is removed.
@@ -22,6 +26,15 @@ impl LocalServer {
     /// Starts a server with [`ServerPlugins`] and what `setup` adds, and has `client` join it.
     pub fn start(
         client: &mut App,
+        name: PlayerName,
+        setup: impl FnOnce(&mut App) + Send + 'static,
+    ) {
+        Self::spawn(client.require_plugin(plugin).world_mut(), name, setup);
+    }
+
+    /// The same while the client runs, in an app that has `SessionPlugin`.
+    pub fn spawn(
+        client: &mut World,
         name: PlayerName,
         setup: impl FnOnce(&mut App) + Send + 'static,
     ) {
@@ -47,17 +60,19 @@ impl LocalServer {
 
             server.run()
         });
-        client
-            .insert_resource(connection)
-            .insert_resource(Self {
-                lifeline: Some(lifeline),
-                thread: Some(thread),
-            })
-            .add_systems(Last, stop_with_client);
+        client.insert_resource(connection);
+        client.insert_resource(Self {
+            lifeline: Some(lifeline),
+            thread: Some(thread),
+        });
     }
 
-    /// Waits for the server to end, and returns whether it ended well.
-    fn stop(&mut self) -> bool {
+    /// Ends the server and waits for it. Returns whether it ended well.
+    pub fn stop(mut self) -> bool {
+        self.wait_for_end()
+    }
+
+    fn wait_for_end(&mut self) -> bool {
         self.lifeline = None;
         let ending = self.thread.take().map(JoinHandle::join);
         ending.is_none_or(|ending| ending.is_ok_and(|exit| exit.is_success()))
@@ -66,7 +81,7 @@ impl LocalServer {
 
 impl Drop for LocalServer {
     fn drop(&mut self) {
-        self.stop();
+        self.wait_for_end();
     }
 }
 
@@ -82,7 +97,7 @@ fn follow_client(client_alive: Receiver<()>) -> impl FnMut(Local<u32>, MessageWr
 /// Exclusive, so that it waits on the main thread and not on one that the server may need.
 fn stop_with_client(world: &mut World) {
     if !world.resource::<Messages<AppExit>>().is_empty()
-        && let Some(mut server) = world.remove_resource::<LocalServer>()
+        && let Some(server) = world.remove_resource::<LocalServer>()
         && !server.stop()
     {
         world.write_message(AppExit::error());

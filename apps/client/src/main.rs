@@ -14,10 +14,10 @@ use playfield::{
     core::presets::Presets,
     lab::NoteFolder,
     matchmaking::{LanSearch, LanServer},
-    net::KeyFolder,
     prelude::*,
+    shell::{Profile, SavedWorld},
 };
-use playfield_sandbox::{SandboxServerPlugin, SandboxViewPlugin, WorldOptions};
+use playfield_sandbox::menus::{self, SandboxMenusPlugin};
 use playfield_stations::StationsPlugin;
 
 #[derive(Parser)]
@@ -31,15 +31,18 @@ struct Flags {
     /// The game to play
     #[arg(long, value_name = "NAME", default_value = "sandbox")]
     game: Game,
-    /// The world's folder, created if absent [default: worlds/default in the data folder]
+    /// Plays the world in this folder, created if absent, instead of opening the title screen
     #[arg(long, value_name = "DIR")]
     world: Option<PathBuf>,
-    /// The seed of a new world
+    /// The seed of a new world, which is worlds/default in the data folder unless --world names one
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
-    /// Your name; each player on a server needs their own
-    #[arg(long, default_value = "Player")]
-    name: PlayerName,
+    /// Opens the title screen even with --exec, --capture or --control, which else play worlds/default
+    #[arg(long, conflicts_with_all = ["world", "seed", "connect", "lobby"])]
+    menu: bool,
+    /// Your name for this run; each player on a server needs their own [default: the one in the menus]
+    #[arg(long)]
+    name: Option<PlayerName>,
     /// Joins the server at HOST or HOST:PORT instead of playing alone
     #[arg(long, value_name = "ADDR", conflicts_with_all = ["world", "seed"])]
     connect: Option<String>,
@@ -63,7 +66,7 @@ struct Flags {
         hide_env_values = true
     )]
     password: Option<String>,
-    /// Where worlds and keys are kept [default: the user's data folder]
+    /// Where worlds, keys and settings are kept [default: the user's data folder]
     #[arg(long, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     #[command(flatten)]
@@ -117,15 +120,24 @@ fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
             launch,
         );
     }
-    let mut app = flags.launch.app(&format!("Playfield: {}", flags.name))?;
-    let (view, rules) = match flags.game {
-        Game::Sandbox => (SandboxViewPlugin, SandboxServerPlugin),
-    };
-    app.add_plugins(view)
-        .add_systems(Update, playfield::exit_when_disconnected);
+    let Launch {
+        exec,
+        capture,
+        control,
+        ..
+    } = &flags.launch;
+    let is_scripted = !flags.menu && (!exec.is_empty() || capture.is_some() || *control);
+    let mut app = flags.launch.app("Playfield")?;
     let data = flags.data_dir.unwrap_or_else(playfield::data_folder);
+    match flags.game {
+        Game::Sandbox => app.add_plugins(SandboxMenusPlugin {
+            data: data.clone(),
+            exits_with_game: is_scripted,
+        }),
+    };
     add_lab(&mut app, &data);
-    app.insert_resource(KeyFolder(data.join("keys")));
+    let world = app.world_mut();
+    world.resource_mut::<Profile>().name_for_now = flags.name.map(|it| it.to_string());
     if let Some(url) = flags.lobby {
         let mode = playfield_sandbox::MODE.into();
         let request = match flags.code {
@@ -138,27 +150,18 @@ fn run(flags: Flags) -> Result<AppExit, Box<dyn Error>> {
             }),
             None => LobbyRequest::QuickJoin(mode),
         };
-        app.add_plugins(MatchmakingPlugin)
-            .add_systems(Update, hear_lobby);
-        open_lobby(app.world_mut(), &url, &flags.name.to_string())?;
-        app.world_mut().write_message(request);
+        let name = world.resource::<Profile>().name().to_owned();
+        open_lobby(world, &url, &name)?;
+        world.resource_mut::<Shell>().load(&url);
+        world.write_message(request);
     } else if let Some(address) = flags.connect {
-        let join = Join {
-            password: flags.password,
-            ..flags.name.into()
-        };
-        connect(app.world_mut(), &address, join)?;
-    } else {
-        let folder = &flags.world.unwrap_or_else(|| data.join("worlds/default"));
-        let world = WorldOptions {
-            folder,
-            seed: flags.seed,
-        }
-        .open()?;
-        info!("playing the world in {}", folder.display());
-        LocalServer::start(&mut app, flags.name, |server| {
-            server.add_plugins((world, rules));
-        });
+        let password = flags.password;
+        world.resource_mut::<Shell>().load(&address);
+        world.write_message(ShellRequest::Join { address, password });
+    } else if is_scripted || flags.world.is_some() || flags.seed.is_some() {
+        let mut saved = SavedWorld::at(&flags.world.unwrap_or_else(|| data.join("worlds/default")));
+        saved.seed = flags.seed.or(saved.seed);
+        menus::play(world, &saved)?;
     }
     Ok(app.run())
 }
@@ -180,19 +183,6 @@ fn list_servers() -> Result<AppExit, Box<dyn Error>> {
         eprintln!("no server answered");
     }
     Ok(AppExit::Success)
-}
-
-fn hear_lobby(mut replies: MessageReader<LobbyReply>, mut exit: MessageWriter<AppExit>) {
-    for reply in replies.read() {
-        match reply {
-            LobbyReply::Seat(seat) => info!("joining the room {}", seat.room.code),
-            LobbyReply::Refused(_, refusal) => {
-                error!("{refusal}");
-                exit.write(AppExit::error());
-            }
-            _ => {}
-        }
-    }
 }
 
 fn run_lab(station: &str, data: &Path, mut launch: Launch) -> Result<AppExit, Box<dyn Error>> {
