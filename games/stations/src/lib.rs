@@ -5,6 +5,7 @@ mod colonnade;
 mod knobs;
 mod library;
 mod lobby;
+mod menus;
 mod moss;
 mod net;
 mod particles;
@@ -60,6 +61,7 @@ impl Plugin for StationsPlugin {
                 lobby::plugin,
                 sound::plugin,
                 shapes::plugin,
+                menus::plugin,
                 library::plugin,
             ))
             .add_tour("basics", &TOUR)

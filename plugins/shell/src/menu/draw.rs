@@ -76,7 +76,13 @@ pub(super) fn draw(world: &mut World) {
         .map(|it| (it.0, Room::of(it.1, ui_scale)));
     let (root, room) = found.unwrap_or_else(|| {
         world.remove_resource::<Drawn>();
-        let root = (Root, Name::new("Menus"), whole(), GlobalZIndex(100));
+        let root = (
+            Root,
+            Name::new("Menus"),
+            whole(),
+            GlobalZIndex(100),
+            Visibility::Hidden,
+        );
         let root = world.spawn(root).id();
         (root, default())
     });
