@@ -153,6 +153,9 @@ impl Shell {
 
     /// The game is over: shows the title, or the servers or the lobby from which it was joined.
     pub fn end(&mut self) {
+        if self.phase == Phase::Leaving {
+            info!("left {}", self.place);
+        }
         self.return_to(&["title", "servers", "lobby"]);
     }
 

@@ -1,5 +1,6 @@
 //! The real client process, offscreen and in a window.
 
+mod menus;
 mod offscreen;
 #[cfg(target_os = "linux")]
 #[path = "../../../../tests/particles/screen.rs"]

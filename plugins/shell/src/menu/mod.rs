@@ -10,7 +10,7 @@ mod widgets;
 
 use std::{collections::HashMap, sync::Arc};
 
-use bevy::{prelude::*, ui::UiSystems};
+use bevy::{camera::visibility::VisibilitySystems, prelude::*, ui::UiSystems};
 use playfield_controls::prelude::*;
 
 pub(crate) use page::{Input, Item, Kind, Layout, Outcome, Page, Place, Row, Tone};
@@ -20,6 +20,11 @@ use crate::{Shell, line::Line, presses::PressSystems};
 const OWNER: &str = "menu";
 
 pub(crate) fn plugin(app: &mut App) {
+    // These are not ordered among themselves, and new nodes that miss one flicker for a frame.
+    let draw = draw::draw
+        .before(UiSystems::Prepare)
+        .before(UiSystems::Stack)
+        .before(VisibilitySystems::VisibilityPropagate);
     app.add_message::<MenuSound>()
         .init_resource::<pointer::Pointer>()
         .add_plugins(commands::plugin)
@@ -32,7 +37,7 @@ pub(crate) fn plugin(app: &mut App) {
                 release.in_set(PressSystems::Release),
             ),
         )
-        .add_systems(PostUpdate, draw::draw.before(UiSystems::Prepare));
+        .add_systems(PostUpdate, draw);
 }
 
 /// Something for the player to hear. `ClientPlugins` plays its [`cue`](Self::cue).

@@ -119,8 +119,8 @@ fn neighbour(page: &Page, from: Place, step: IVec2) -> Option<Place> {
         ));
     }
     let row = round(&rows, at, step.y);
-    // From a row of one, the first is meant, and not a Delete button that happens to be nearer.
-    let wanted = if rows[at].len() == 1 {
+    // From a row of one or another part, the first is meant, and not a Delete button that happens to be nearer.
+    let wanted = if rows[at].len() == 1 || row[0].part != from.part {
         0.0
     } else {
         page.across(from)
