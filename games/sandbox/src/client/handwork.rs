@@ -51,20 +51,17 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-struct Waiting {
-    attempt: AttemptId,
-    answer: String,
-    is_confirmed: Option<bool>,
+#[derive(Resource, Default)]
+struct Awaited {
+    /// Each with the answer that it gets if its attempt is confirmed.
+    calls: HashMap<CallId, (AttemptId, String)>,
+    /// Of this frame and the last: a verdict may come before its command has learnt of the attempt.
+    verdicts: [Vec<(AttemptId, bool)>; 2],
 }
 
-#[derive(Resource, Default)]
-struct Awaited(HashMap<CallId, Waiting>);
-
 fn collect_verdicts(mut verdicts: MessageReader<Judged<Deed>>, mut awaited: ResMut<Awaited>) {
-    for verdict in verdicts.read() {
-        let waiting = awaited.0.values_mut().filter(|it| it.attempt == verdict.id);
-        waiting.for_each(|it| it.is_confirmed = Some(verdict.confirmed));
-    }
+    awaited.verdicts.swap(0, 1);
+    awaited.verdicts[0] = verdicts.read().map(|it| (it.id, it.confirmed)).collect();
 }
 
 #[derive(SystemParam)]
@@ -78,30 +75,16 @@ type Started = Result<Option<(AttemptId, String)>, playfield::core::commands::Co
 impl Orders<'_, '_> {
     /// Calls `start` each frame until it has made an attempt, then waits for the verdict.
     fn follow(&mut self, call: CallId, start: impl FnOnce(&mut Hands) -> Started) -> CommandResult {
-        match self.awaited.0.remove(&call) {
-            Some(Waiting {
-                is_confirmed: Some(true),
-                answer,
-                ..
-            }) => return Ok(Reply::Done(answer)),
-            Some(Waiting {
-                is_confirmed: Some(false),
-                ..
-            }) => return Err("the server refused".into()),
-            Some(waiting) => _ = self.awaited.0.insert(call, waiting),
-            None => {
-                let started = start(&mut self.hands)?;
-                let waiting = started.map(|(attempt, answer)| {
-                    (
-                        call,
-                        Waiting {
-                            attempt,
-                            answer,
-                            is_confirmed: None,
-                        },
-                    )
-                });
-                self.awaited.0.extend(waiting);
+        let Awaited { calls, verdicts } = &mut *self.awaited;
+        let waiting = match calls.remove(&call) {
+            None => start(&mut self.hands)?,
+            waiting => waiting,
+        };
+        if let Some((attempt, answer)) = waiting {
+            match verdicts.iter().flatten().find(|it| it.0 == attempt) {
+                Some((_, true)) => return Ok(Reply::Done(answer)),
+                Some((_, false)) => return Err("the server refused".into()),
+                None => _ = calls.insert(call, (attempt, answer)),
             }
         }
         Ok(Reply::Later)

@@ -35,10 +35,9 @@ fn census(apps: &LinkedApps) -> [u64; 6] {
 /// Something that a player might do. Returns whether the client took it.
 fn fidget(
     In(mut rng): In<Rng>,
-    mut hands: Hands,
-    mut player: Query<(&mut Aim, &mut Intent)>,
+    mut hands: Hands, player: Query<Entity, With<Intent>>, mut commands: Commands,
 ) -> bool {
-    let (Ok(inventory), Ok((mut aim, mut intent))) = (hands.inventory(), player.single_mut())
+    let (Ok(inventory), Ok(player)) = (hands.inventory(), player.single())
     else {
         return false;
     };
@@ -64,11 +63,11 @@ fn fidget(
                 && hands.place_block().is_ok()
         }
         37 => {
-            (aim.yaw, aim.pitch) = (rng.unit() - 0.5, -0.3 - 0.3 * rng.unit());
+            commands.entity(player).insert(Aim { yaw: rng.unit() - 0.5, pitch: -0.3 - 0.3 * rng.unit() });
             false
         }
         _ => {
-            intent.strike = rng.chance(0.7);
+            commands.entity(player).insert(Intent { strike: rng.chance(0.7), ..default() });
             false
         }
     }

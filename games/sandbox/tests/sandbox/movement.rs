@@ -219,7 +219,9 @@ fn a_swimmer_sinks_slowly_stays_up_by_jumping_and_climbs_out() {
     let mut apps = game();
     fill(&mut apps, [6, 1, 6], [10, 7, 10], "water");
     apps.step(64);
-    let sunk = one_second_of(&mut apps, default());
+    let start = feet(&mut apps.server);
+apps.step(64);
+let sunk = feet(&mut apps.server) - start;
     assert!((-1.3..-0.9).contains(&sunk.y), "{sunk}");
     intend(
         &mut apps,

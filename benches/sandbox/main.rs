@@ -1,4 +1,6 @@
-//! The item ledger, and the mixer beside kira's own voices.
+//! The item ledger, the mixer beside kira's own voices, and the start of a game.
+
+mod start;
 
 use std::{hint::black_box, sync::Arc, time::Duration};
 
@@ -224,5 +226,8 @@ fn main() {
     }
     if report.wants("voices_64") {
         mixer(&report);
+    }
+    if report.wants("new_world") {
+        start::new_world(&report);
     }
 }
