@@ -86,3 +86,41 @@ fn an_edit_is_drawn() {
     assert_eq!(picture[(32, 32)].0, BACKGROUND);
     assert_ne!(picture[(8, 8)].0, BACKGROUND);
 }
+
+#[test]
+fn shapes_are_drawn_where_rays_meet_them() {
+    const SIZE: u32 = 96;
+    let keys = [
+        "stone_stairs.east",
+        "plank_slab.top",
+        "chest.west",
+        "plank_stairs.top.south",
+    ];
+    let scene = move |canvas: &mut Canvas| {
+        for (key, at) in keys.into_iter().zip(0..) {
+            let block = Blocks::default().id(key).unwrap();
+            canvas.set(IVec3::new(at % 2, 4 + at / 2, 0), block);
+        }
+    };
+    let place = Transform::from_xyz(2.6, 5.9, 3.6).looking_at(Vec3::new(1.0, 5.0, 0.5), Dir3::Y);
+    let picture = draw(UVec2::splat(SIZE), 0, |app| {
+        app.add_plugins((VoxelPlugin::new(default(), scene), VoxelRenderPlugin));
+        app.world_mut().spawn((plain_camera(1), place));
+    });
+
+    let mut world = VoxelWorld::new(default(), default());
+    for at in ColumnPos::default().square(1) {
+        world.insert_column(at, scene.column(at, default()));
+    }
+    let spread = ops::tan(PerspectiveProjection::default().fov / 2.0);
+    let wrong = picture.enumerate_pixels().filter(|&(x, y, pixel)| {
+        let across = ((UVec2::new(x, y).as_vec2() + 0.5) / SIZE as f32 * 2.0 - 1.0) * spread;
+        let way = Dir3::new(place.rotation * Vec3::new(across.x, -across.y, -1.0)).unwrap();
+        let is_met = world
+            .raycast(Ray3d::new(place.translation, way), 9.0)
+            .is_some();
+        is_met == (pixel.0 == BACKGROUND)
+    });
+    assert!(wrong.count() < 8);
+    assert!((2000..7000).contains(&count_background(&picture)));
+}
