@@ -16,6 +16,10 @@ pub(crate) struct Patch {
     pub origin: Vec3,
     pub edges: [Vec3; 2],
     /// Where the origin and the edges lie on the tile, from its top left corner.
+    #[cfg_attr(
+        not(feature = "render"),
+        expect(dead_code, reason = "only drawing uses tiles")
+    )]
     pub tile_origin: Vec2,
     pub tile_edges: [Vec2; 2],
     /// The side of the block whose tile it shows.
@@ -23,10 +27,6 @@ pub(crate) struct Patch {
     /// The side whose light it takes.
     pub face: Face,
     /// The normal by which it is shaded.
-    #[cfg_attr(
-        not(feature = "render"),
-        expect(dead_code, reason = "only drawing shades")
-    )]
     pub normal: Vec3,
     /// Whether it lies in the cell's side `face`, where a neighbour may hide it.
     pub is_on_side: bool,
