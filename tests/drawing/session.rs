@@ -30,15 +30,22 @@ impl Session {
         }
     }
 
-    #[track_caller]
-    pub fn run(&mut self, line: &str) -> String {
+    pub fn try_run(&mut self, line: &str) -> Result<String, String> {
         match self
             .remote
             .ask(&Request::Run(line.into()), PATIENCE)
             .unwrap()
         {
-            Answer::Ok(text) => text.as_str().unwrap().into(),
-            Answer::Error(cause) => panic!("{line}: {cause}"),
+            Answer::Ok(text) => Ok(text.as_str().unwrap().into()),
+            Answer::Error(cause) => Err(cause),
+        }
+    }
+
+    #[track_caller]
+    pub fn run(&mut self, line: &str) -> String {
+        match self.try_run(line) {
+            Ok(text) => text,
+            Err(cause) => panic!("{line}: {cause}"),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The sandbox's items, and how they relate to its blocks.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use bevy::prelude::*;
 use playfield::{
@@ -8,7 +8,10 @@ use playfield::{
     prelude::*,
     sim::ledger::{CatalogSpec, ContainerKind, Item, KindId, RecipeSpec},
 };
-use serde::Deserialize;
+use serde::{
+    Deserialize, Deserializer,
+    de::{Error, MapAccess, Visitor},
+};
 
 /// Slots at hand, which are the first of a pack.
 pub const HOTBAR_SLOTS: u16 = 9;
@@ -24,10 +27,37 @@ pub(crate) const SINGLE: &str = "single";
 #[serde(default, deny_unknown_fields)]
 struct Spec {
     items: Vec<ItemSpec>,
+    #[serde(deserialize_with = "each_once")]
     drops: BTreeMap<String, Option<String>>,
+    #[serde(deserialize_with = "each_once")]
     block_entities: BTreeMap<String, ContainerKind>,
     starter: Vec<(u16, String, u16)>,
     recipes: Vec<RecipeSpec>,
+}
+
+/// A plain map would let a repeated key replace the first.
+fn each_once<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, T>, D::Error> {
+    struct Entries<T>(BTreeMap<String, T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+        type Value = BTreeMap<String, T>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+            formatter.write_str("a map from keys of blocks")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self::Value, A::Error> {
+            while let Some((key, value)) = map.next_entry::<String, T>()? {
+                if self.0.insert(key.clone(), value).is_some() {
+                    return Err(A::Error::custom(format!("`{key:.80}` is listed twice")));
+                }
+            }
+            Ok(self.0)
+        }
+    }
+    deserializer.deserialize_map(Entries(BTreeMap::new()))
 }
 
 #[derive(Deserialize, Debug, Default, Clone)]

@@ -128,7 +128,7 @@ fn greet<E: EntityEvent, const JOINS: bool>(
     mut greetings: ResMut<Greetings>,
 ) {
     if let Ok(player) = players.get(event.event_target())
-        && players.iter().len() <= MAX_GREETED
+        && (2..=MAX_GREETED).contains(&players.iter().len())
     {
         let deed = if JOINS { "joined" } else { "left" };
         greetings

@@ -1,10 +1,16 @@
 //! The real client process, offscreen and in a window.
 
+#[cfg(target_os = "linux")]
+mod evening;
 mod menus;
 mod offscreen;
 #[cfg(target_os = "linux")]
 #[path = "../../../../tests/particles/screen.rs"]
 mod screen;
+#[cfg(target_os = "linux")]
+#[path = "../../../../tests/drawing/session.rs"]
+#[expect(dead_code, reason = "the drawing tests use the rest")]
+mod session;
 mod window;
 
 use std::process::Command;

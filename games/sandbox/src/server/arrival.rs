@@ -62,7 +62,10 @@ pub(super) fn place_newcomers(
     mut commands: Commands,
 ) {
     for (entity, player) in &newcomers {
-        let remembered = records::read(&save, &record_name(player));
+        // A place that cannot be read is no great loss.
+        let remembered = records::try_read(&save, &record_name(player))
+            .ok()
+            .flatten();
         let (feet, aim, flying) = match remembered {
             Some(Remembered {
                 feet,

@@ -5,11 +5,13 @@ use playfield::{prelude::*, sim::ledger::Record, voxel::net::EditJudge};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    SandboxSettings, records,
+    SandboxSettings,
+    drops::Litter,
+    records,
     store::{Bookkeeping, Store},
 };
 use crate::{
-    Content, Mode, Opened, Pockets,
+    Content, Mode, Opened, Pockets, Walker,
     content::{GRID, PACK, SINGLE},
     deeds::BelongingsNews,
 };
@@ -79,13 +81,25 @@ fn equip(
     mut commands: Commands,
 ) {
     for (entity, player, mut connection) in newcomers {
-        let (mode, pockets) = match records::read::<Remembered>(&save, &record_name(player)) {
-            Some(it) => (it.mode, restore(&mut store, &it.pockets)),
-            // Whoever has a place but no belongings played before there were modes, and may be in the air.
-            None if super::arrival::has_been_here(&save, player) => {
-                (Mode::Creative, starter_kit(&mut store, &content))
+        let (mode, pockets) = match records::try_read::<Remembered>(&save, &record_name(player)) {
+            Ok(Some(it)) => (
+                it.mode,
+                restore(&mut store, &it.pockets).map_err(|it| it.to_string()),
+            ),
+            Ok(None) => {
+                // Whoever has a place but no belongings played before there were modes, and may be in the air.
+                let is_veteran = super::arrival::has_been_here(&save, player);
+                let kit = starter_kit(&mut store, &content).map_err(|it| it.to_string());
+                (
+                    if is_veteran {
+                        Mode::Creative
+                    } else {
+                        settings.mode
+                    },
+                    kit,
+                )
             }
-            None => (settings.mode, starter_kit(&mut store, &content)),
+            Err(error) => (settings.mode, Err(error.to_string())),
         };
         match pockets {
             Ok(pockets) => {
@@ -142,9 +156,26 @@ fn starter_kit(store: &mut Store, content: &Content) -> Result<Pockets, LedgerEr
 }
 
 /// Returns what is on the cursor and in the grid to the pack. What does not fit stays.
-pub(super) fn tidy(store: &mut Store, pockets: Pockets) {
+fn tidy(store: &mut Store, pockets: Pockets) {
     for from in [pockets.cursor, pockets.grid] {
         store.transact(|it| it.pour(from, pockets.pack)).ok();
+    }
+}
+
+/// Leaves the inventory screen. What does not fit in the pack falls at the player's feet.
+pub(super) fn close(
+    belongings: &mut Belongings,
+    walker: &Walker,
+    world: &VoxelWorld,
+    litter: &mut Litter,
+) {
+    let pockets = belongings.pockets;
+    belongings.opened = None;
+    tidy(&mut litter.store, pockets);
+    if walker.can_step(world) {
+        for container in [pockets.cursor, pockets.grid] {
+            litter.scatter(container, (walker.feet + Vec3::Y).floor().as_ivec3());
+        }
     }
 }
 
@@ -177,16 +208,16 @@ fn put_away(
 
 /// Closes a block entity for those from whom it has been taken, or who have been taken from it.
 fn close_lost(
-    players: Query<(Entity, &mut Belongings)>,
+    players: Query<(Entity, &Walker, &mut Belongings)>,
     judge: EditJudge,
-    mut store: ResMut<Store>,
+    mut litter: Litter,
 ) {
-    for (player, mut belongings) in players {
-        let is_lost =
-            |it: Opened| store.slots(it.container).is_none() || !judge.reaches(player, it.position);
+    for (player, walker, mut belongings) in players {
+        let is_lost = |it: Opened| {
+            litter.store.slots(it.container).is_none() || !judge.reaches(player, it.position)
+        };
         if belongings.opened.is_some_and(is_lost) {
-            belongings.opened = None;
-            tidy(&mut store, belongings.pockets);
+            close(&mut belongings, walker, &judge.world, &mut litter);
         }
     }
 }

@@ -114,6 +114,12 @@ impl Litter<'_, '_> {
 
     /// Empties the container of `holder` onto the ground, and ends both.
     pub fn spill(&mut self, holder: Entity, container: ContainerId, cell: IVec3) {
+        self.scatter(container, cell);
+        self.settle(holder, container, None);
+    }
+
+    /// Empties a container onto the ground of a loaded column.
+    pub fn scatter(&mut self, container: ContainerId, cell: IVec3) {
         for index in 0..self.store.slots(container).map_or(0, <[_]>::len) as u16 {
             let slot = container.slot(index);
             // More than once if stacks have become smaller since this one was saved.
@@ -127,7 +133,6 @@ impl Litter<'_, '_> {
                 }
             }
         }
-        self.settle(holder, container, None);
     }
 
     /// Shows what is left in a container, or removes it and its holder if that is nothing.

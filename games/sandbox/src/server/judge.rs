@@ -1,6 +1,6 @@
 //! Whether a player may do what they ask, and what comes of it.
 
-use std::collections::VecDeque;
+use std::collections::HashMap;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use playfield::{
@@ -8,7 +8,9 @@ use playfield::{
     voxel::{Placing, net::EditJudge},
 };
 
-use super::{Belongings, BlockUsed, belongings, block_entities::BlockEntities, store::Store};
+use super::{
+    Belongings, BlockUsed, belongings, block_entities::BlockEntities, store::Store, toil::Toil,
+};
 use crate::{
     Dropped, Grip, HOTBAR_SLOTS, Mode, Opened, Walker,
     deeds::Deed,
@@ -20,49 +22,12 @@ const THROW_SPEED: f32 = 4.5;
 const THROW_LIFT: f32 = 1.0;
 /// Nothing more is thrown in a column that holds so many stacks.
 const MAX_LITTER: usize = 512;
-/// A deed may be judged some strides after those that earned it.
-const REMEMBERED_RUNS: usize = 8;
 
 pub(super) fn plugin(app: &mut App) {
     app.register_required_components::<Belongings, Toil>()
         .register_required_components::<Belongings, Grip>()
         .add_systems(FixedUpdate, watch_hands.after(NetSystems::Simulate))
         .add_systems(FixedPostUpdate, judge);
-}
-
-/// The blocks that a player has lately struck, each with the seconds that they kept at it. Strides
-/// are the clock, as a client cannot hurry them.
-#[derive(Component, Default)]
-struct Toil {
-    runs: VecDeque<(IVec3, f32)>,
-    last: Option<IVec3>,
-    slot: u16,
-}
-
-impl Toil {
-    fn follow(&mut self, stride: &Stride, seconds: f32) {
-        if stride.stance.is_some() {
-            self.slot = u16::from(stride.slot) % HOTBAR_SLOTS;
-        }
-        let goes_on = std::mem::replace(&mut self.last, stride.strikes) == stride.strikes;
-        match (stride.strikes, self.runs.front_mut()) {
-            (None, _) => {}
-            (Some(cell), Some(run)) if goes_on && run.0 == cell => run.1 += seconds,
-            (Some(cell), _) => {
-                self.runs.truncate(REMEMBERED_RUNS - 1);
-                self.runs.push_front((cell, seconds));
-            }
-        }
-    }
-
-    /// Uses up `seconds` of work at `cell`, if there has been so much.
-    fn spend(&mut self, cell: IVec3, seconds: f32) -> Option<()> {
-        let is_enough = |it: &&mut (IVec3, f32)| it.0 == cell && it.1 >= seconds - 1e-3;
-        if seconds > 0.0 {
-            self.runs.iter_mut().find(is_enough)?.1 -= seconds;
-        }
-        Some(())
-    }
 }
 
 fn watch_hands(
@@ -78,7 +43,7 @@ fn watch_hands(
             item: store
                 .stack(belongings.pockets.pack.slot(toil.slot))
                 .map(|it| it.item),
-            is_striking: toil.last.is_some(),
+            is_striking: toil.is_striking,
         });
     }
 }
@@ -96,11 +61,14 @@ struct Court<'w, 's> {
         ),
     >,
     drops: Query<'w, 's, &'static Transform, With<Dropped>>,
+    /// Stacks in each column, counted at the tick's first throw.
+    lying: Local<'s, Option<HashMap<ColumnPos, usize>>>,
     edits: EditJudge<'w, 's>,
     entities: BlockEntities<'w, 's>,
 }
 
 fn judge(mut deeds: Attempts<Deed>, mut court: Court) {
+    *court.lying = None;
     deeds.judge(|player, &deed| {
         let outcome = match deed {
             Deed::Break(cell) => court.break_block(player, cell),
@@ -207,18 +175,21 @@ impl Court<'_, '_> {
     fn throw(&mut self, player: Entity, from: SlotId, all: bool) -> Option<()> {
         let (walker, _, belongings, _) = self.players.get(player).ok()?;
         belongings.in_reach().find(|&it| it == from.container)?;
-        let column = ColumnPos::containing(walker.feet);
-        let lying = self
-            .drops
-            .iter()
-            .filter(|it| ColumnPos::containing(it.translation) == column);
-        (walker.can_step(&self.edits.world) && lying.count() < MAX_LITTER).then_some(())?;
+        let stack = self.entities.litter.store.stack(from)?;
+        walker.can_step(&self.edits.world).then_some(())?;
+        let lying = self.lying.get_or_insert_with(|| {
+            let mut counts = HashMap::new();
+            for place in &self.drops {
+                *counts
+                    .entry(ColumnPos::containing(place.translation))
+                    .or_default() += 1;
+            }
+            counts
+        });
+        let lying = lying.entry(ColumnPos::containing(walker.feet)).or_default();
+        (*lying < MAX_LITTER).then(|| *lying += 1)?;
 
-        let count = if all {
-            self.entities.litter.store.stack(from)?.count.get()
-        } else {
-            1
-        };
+        let count = if all { stack.count.get() } else { 1 };
         let velocity = walker.aim.rotation() * Vec3::NEG_Z * THROW_SPEED + Vec3::Y * THROW_LIFT;
         // It starts within the thrower's body, and so on their side of any wall.
         let feet = walker.feet + EYES - Vec3::Y * DROP_BODY.height;
@@ -226,9 +197,82 @@ impl Court<'_, '_> {
     }
 
     fn close(&mut self, player: Entity) -> Option<()> {
-        let (_, _, mut belongings, _) = self.players.get_mut(player).ok()?;
-        belongings.opened = None;
-        belongings::tidy(&mut self.entities.litter.store, belongings.pockets);
+        let (walker, _, mut belongings, _) = self.players.get_mut(player).ok()?;
+        belongings::close(
+            &mut belongings,
+            walker,
+            &self.edits.world,
+            &mut self.entities.litter,
+        );
         Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy::ecs::system::RunSystemOnce;
+    use playfield::net::testing::LinkedApps;
+
+    use super::*;
+    use crate::{Inventory, SandboxClientPlugin, SandboxServerPlugin};
+
+    /// Ada's deeds that are confirmed, when she sends them with no regard for her own client's rules.
+    fn confirmed(apps: &mut LinkedApps, deeds: Vec<Deed>) -> usize {
+        let send = move |mut server: Optimistic<Deed>| {
+            deeds.iter().for_each(|&it| drop(server.attempt(it)))
+        };
+        apps.clients[0].world_mut().run_system_once(send).unwrap();
+        let verdicts = (0..16).map(|_| {
+            apps.step(1);
+            let mut verdicts = apps.clients[0]
+                .world_mut()
+                .resource_mut::<Messages<Judged<Deed>>>();
+            verdicts.drain().filter(|it| it.confirmed).count()
+        });
+        verdicts.sum()
+    }
+
+    #[test]
+    fn a_forged_deed_takes_nothing_from_another_and_litter_has_its_limit() {
+        let floor = |canvas: &mut Canvas| canvas.layers(0..8).as_flattened_mut().fill(BlockId(1));
+        let world = VoxelPlugin::new(default(), floor).without_light();
+        let mut apps =
+            LinkedApps::new(|server| _ = server.add_plugins((world, SandboxServerPlugin)));
+        for name in ["Ada", "Bo"] {
+            apps.join(name, |client| {
+                client
+                    .add_plugins(SandboxClientPlugin)
+                    .insert_resource(StreamingSettings {
+                        view_distance: 1,
+                        ..default()
+                    });
+            });
+        }
+        let pack = |app: &mut App| {
+            let mut players = app.world_mut().query::<(&Inventory, &Walker)>();
+            players
+                .iter(app.world())
+                .find(|it| it.1.on_ground)
+                .map(|it| it.0.pockets.pack)
+        };
+        apps.run_until(|apps| apps.clients.iter_mut().all(|it| pack(it).is_some()));
+        let [own, others] = [0, 1].map(|it| pack(&mut apps.clients[it]).unwrap());
+
+        let takings = |from: SlotId| {
+            let clicks = [SlotClick::Send(from, own), SlotClick::Secondary(from)].map(Deed::Click);
+            [&clicks[..], &[Deed::Throw { from, all: false }]].concat()
+        };
+        assert_eq!(confirmed(&mut apps, takings(others.slot(0))), 0);
+        assert_eq!(confirmed(&mut apps, takings(own.slot(0))), 3);
+
+        let mut store = apps.server.world_mut().resource_mut::<Store>();
+        store
+            .transact(|it| it.mint(own, it.catalog().item("stick")?, 640))
+            .unwrap();
+        let throws = (0..640).map(|it| Deed::Throw {
+            from: own.slot(4 + it / 64),
+            all: false,
+        });
+        assert_eq!(confirmed(&mut apps, throws.collect()), MAX_LITTER - 1);
     }
 }

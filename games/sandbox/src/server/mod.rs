@@ -12,6 +12,7 @@ mod records;
 mod reports;
 mod shelves;
 mod store;
+mod toil;
 mod weather;
 
 use bevy::prelude::*;

@@ -21,7 +21,7 @@ type Remembered = Vec<([f32; 3], f32)>;
 const HERD: usize = 3;
 /// From where players start, in blocks. The search widens to this.
 const RANGE: i32 = 48;
-const TRIES: i32 = 240;
+const TRIES: i32 = 400;
 const SPEED: f32 = 0.9;
 const GRAVITY: f32 = 24.0;
 const STEP: f32 = 1.05;
@@ -57,8 +57,10 @@ fn settle_herd(
         return;
     }
     let rng = Rng::new(seed.map_or(0, |it| it.0.into())).fork_by_name("pigs");
-    let Some(herd) =
-        records::read(&save, RECORD).or_else(|| find_pasture(&mut loader, rng.fork(-1)))
+    let Some(herd) = records::try_read(&save, RECORD)
+        .ok()
+        .flatten()
+        .or_else(|| find_pasture(&mut loader, rng.fork(-1)))
     else {
         return;
     };
@@ -83,7 +85,8 @@ fn settle_herd(
 fn find_pasture(loader: &mut VoxelLoader, mut rng: Rng) -> Option<Remembered> {
     let grass = loader.world.blocks().id("grass").ok();
     let mut herd = Vec::new();
-    for reach in (0..TRIES).map(|tried| (12 + tried / 2).min(RANGE)) {
+    for tried in 0..TRIES {
+        let reach = (12 + tried / 2).min(RANGE);
         let offset = IVec2::new(rng.range(-reach..=reach), rng.range(-reach..=reach));
         let spot = SPAWN_CENTRE + offset;
         if !(5 * 5..=RANGE * RANGE).contains(&offset.length_squared()) {
@@ -93,7 +96,11 @@ fn find_pasture(loader: &mut VoxelLoader, mut rng: Rng) -> Option<Remembered> {
             .load_soon(ColumnPos::of(spot.extend(0).xzy()))
             .unwrap_or(true)
             .then_some(())?;
-        if let Some((top, _)) = ground_at(&loader.world, spot).filter(|it| Some(it.1) == grass) {
+        // Where no grass is found, any dry ground will do.
+        let will_do = |it: BlockId| {
+            Some(it) == grass || (tried > TRIES / 2 && loader.world.blocks()[it].collides)
+        };
+        if let Some((top, _)) = ground_at(&loader.world, spot).filter(|it| will_do(it.1)) {
             herd.push((
                 (top.as_vec3() + Vec3::new(0.5, 1.0, 0.5)).into(),
                 rng.unit() * TAU,
@@ -108,6 +115,7 @@ fn find_pasture(loader: &mut VoxelLoader, mut rng: Rng) -> Option<Remembered> {
 
 fn potter(
     pigs: Query<(&mut Pig, &mut Mind, &mut Transform)>,
+    players: Query<&Walker>,
     world: Res<VoxelWorld>,
     time: Res<Time>,
 ) {
@@ -137,7 +145,9 @@ fn potter(
             }
             .rotation()
                 * Vec3::NEG_Z;
-            if is_afloat || is_safe(&world, feet + ahead * 0.6) {
+            let snout = feet + ahead * 0.6;
+            let is_clear = || players.iter().all(|it| it.feet.distance(snout) > 0.7);
+            if is_afloat || (is_safe(&world, snout) && is_clear()) {
                 across = ahead * SPEED;
             }
         }

@@ -7,6 +7,9 @@ use playfield::{prelude::*, sim::ledger::Record};
 
 use super::store::{Bookkeeping, Store};
 
+/// A move within a column makes no odds to a count of items, so it is written once in so many frames.
+const MOVE_PERIOD: u32 = 60;
+
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Shelves>()
         .add_observer(note_removal)
@@ -54,6 +57,7 @@ pub(super) struct Kept {
     shelf: Shelf,
     /// Under which it was last written.
     filed: Option<Key>,
+    has_moved: bool,
 }
 
 impl Kept {
@@ -62,6 +66,7 @@ impl Kept {
             container,
             shelf,
             filed: None,
+            has_moved: false,
         }
     }
 }
@@ -93,7 +98,7 @@ pub(super) fn restore(
     mut loads: MessageReader<ColumnLoaded>,
     mut shelves: ResMut<Shelves>,
     mut store: ResMut<Store>,
-    save: Res<WorldSave>,
+    mut save: ResMut<WorldSave>,
     mut commands: Commands,
 ) {
     for &ColumnLoaded(column) in loads.read() {
@@ -102,7 +107,7 @@ pub(super) fn restore(
         }
         for shelf in Shelf::ALL {
             let key = shelf.of(column);
-            let entries = super::records::read::<Vec<Entry>>(&save, &record_name(key));
+            let entries = super::records::read::<Vec<Entry>>(&mut save, &record_name(key));
             for (place, record) in entries.unwrap_or_default() {
                 match store.restore(&record) {
                     Ok(container) => {
@@ -111,6 +116,7 @@ pub(super) fn restore(
                                 container,
                                 shelf,
                                 filed: Some(key),
+                                has_moved: false,
                             },
                             place.into(),
                         );
@@ -141,13 +147,20 @@ fn file(
     mut save: ResMut<WorldSave>,
     world: Res<VoxelWorld>,
     mut commands: Commands,
+    mut frame: Local<u32>,
 ) {
+    *frame = (*frame + 1) % MOVE_PERIOD;
     for (_, mut kept, place) in &mut kept {
-        if place.is_changed() || store.changed.contains(&kept.container) {
-            let key = kept.shelf.of(ColumnPos::containing(place.translation));
+        let key = kept.shelf.of(ColumnPos::containing(place.translation));
+        kept.has_moved |= place.is_changed();
+        if kept.filed != Some(key)
+            || store.changed.contains(&kept.container)
+            || (kept.has_moved && *frame == 0)
+        {
             shelves
                 .outdated
                 .extend(kept.filed.replace(key).into_iter().chain([key]));
+            kept.has_moved = false;
         }
     }
     let gone = unloads

@@ -14,7 +14,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn resume(
-    save: Res<WorldSave>,
+    mut save: ResMut<WorldSave>,
     seed: Option<Res<WorldSeed>>,
     mut settings: ResMut<WeatherSettings>,
     sky: Res<SkySettings>,
@@ -23,7 +23,7 @@ fn resume(
     settings.ground_level = SEA_LEVEL;
     settings.seed = seed.map_or(settings.seed, |it| it.0);
     *weather = Weather::new(settings.clone(), sky.clone());
-    if let Some(bookmark) = super::records::read(&save, RECORD) {
+    if let Some(bookmark) = super::records::read(&mut save, RECORD) {
         weather.resume(bookmark, &mut settings);
     }
 }

@@ -57,7 +57,7 @@ fn grow(
         figure::PartOf(placed.entity),
     );
     let arm = tailor.commands.spawn(arm).id();
-    let limb = Transform::from_xyz(0.5, -0.42, -0.78)
+    let limb = Transform::from_xyz(0.62, -0.5, -0.82)
         .looking_to(Vec3::new(-0.35, 0.5, -0.8), Vec3::new(0.4, 1.0, 0.0));
     let limb = tailor
         .commands
@@ -74,7 +74,7 @@ fn grow(
         NotShadowCaster,
     );
     let held = Transform {
-        translation: Vec3::new(0.47, -0.3, -0.92),
+        translation: Vec3::new(0.6, -0.37, -0.97),
         rotation: Quat::from_euler(EulerRot::YXZ, 0.35, 0.08, 0.0),
         scale: Vec3::splat(0.3),
     };

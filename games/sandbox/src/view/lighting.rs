@@ -41,17 +41,24 @@ fn light(
     {
         // A limb may swing into a wall, where there is no light.
         let cell = place.translation().floor().as_ivec3();
-        let levels = [cell, cell + IVec3::Y].map(|it| {
-            world.light(it).unwrap_or(Light {
+        let around = [
+            IVec3::ZERO,
+            IVec3::Y,
+            IVec3::X,
+            IVec3::NEG_X,
+            IVec3::Z,
+            IVec3::NEG_Z,
+        ]
+        .into_iter();
+        let mut levels = around.map(|it| {
+            world.light(cell + it).unwrap_or(Light {
                 sky: MAX_LIGHT,
                 block: 0,
             })
         });
-        let Light { sky, block } = if levels[0].sky + levels[0].block > 0 {
-            levels[0]
-        } else {
-            levels[1]
-        };
+        let Light { sky, block } = levels
+            .find(|it| it.sky + it.block > 0)
+            .unwrap_or(Light { sky: 0, block: 0 });
         let day = (day * DAY_STEPS).round();
         let key = (plain.id(), [sky, block, day as u8]);
         if !copies.contains_key(&key) {

@@ -104,10 +104,9 @@ fn mark(
             .map(|it| it.1);
         // White, then orange, then red.
         let done = progress.unwrap_or(0.0);
-        gizmos.cube(
-            cube,
-            Color::srgb(1.0, 1.0 - 0.85 * done, (1.0 - 2.0 * done).max(0.0)),
-        );
+        let colour = Color::srgb(1.0, 1.0 - 0.85 * done, (1.0 - 2.0 * done).max(0.0));
+        // Brighter than white, as the tone mapper would make that grey.
+        gizmos.cube(cube, (colour.to_linear() * 2.0).with_alpha(1.0));
         progress.map(|it| (cube, it))
     };
     let cracked = outline();

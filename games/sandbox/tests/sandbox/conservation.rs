@@ -35,10 +35,11 @@ fn census(apps: &LinkedApps) -> [u64; 6] {
 /// Something that a player might do. Returns whether the client took it.
 fn fidget(
     In(mut rng): In<Rng>,
-    mut hands: Hands, player: Query<Entity, With<Intent>>, mut commands: Commands,
+    mut hands: Hands,
+    player: Query<Entity, With<Intent>>,
+    mut commands: Commands,
 ) -> bool {
-    let (Ok(inventory), Ok(player)) = (hands.inventory(), player.single())
-    else {
+    let (Ok(inventory), Ok(player)) = (hands.inventory(), player.single()) else {
         return false;
     };
     let (pack, grid) = (inventory.pockets.pack, inventory.grid());
@@ -63,11 +64,17 @@ fn fidget(
                 && hands.place_block().is_ok()
         }
         37 => {
-            commands.entity(player).insert(Aim { yaw: rng.unit() - 0.5, pitch: -0.3 - 0.3 * rng.unit() });
+            commands.entity(player).insert(Aim {
+                yaw: rng.unit() - 0.5,
+                pitch: -0.3 - 0.3 * rng.unit(),
+            });
             false
         }
         _ => {
-            commands.entity(player).insert(Intent { strike: rng.chance(0.7), ..default() });
+            commands.entity(player).insert(Intent {
+                strike: rng.chance(0.7),
+                ..default()
+            });
             false
         }
     }
@@ -158,4 +165,36 @@ fn two_players_at_chests_on_a_poor_link_neither_make_nor_lose_items() {
         deeds > 1000 && most_drops > 10,
         "{deeds} deeds, {most_drops} drops"
     );
+}
+
+#[test]
+fn a_link_that_breaks_in_mid_craft_loses_nothing_and_clicks_go_on_afterwards() {
+    let mut apps = game();
+    script(
+        &mut apps,
+        0,
+        "give log 3; click pack 5; click grid 1; click grid 1; click pack 5; click result",
+    );
+    apps.clients[0].insert_resource(LinkConditions {
+        loss: 1.0,
+        ..LinkConditions::POOR
+    });
+    let craft = |mut hands: Hands| hands.click(SlotClick::Craft(hands.inventory().unwrap().grid()));
+    apps.clients[0]
+        .world_mut()
+        .run_system_once(craft)
+        .unwrap()
+        .unwrap();
+    apps.step(15 * 64);
+    apps.clients[0].insert_resource(LinkConditions::default());
+    apps.step(5 * 64);
+    assert_eq!(
+        ["log", "planks"].map(|it| carried(&mut apps.clients[0], it)),
+        [2, 4]
+    );
+    assert_eq!(
+        script(&mut apps, 0, "click pack 1; click pack 9; click pack 1"),
+        "carrying nothing"
+    );
+    assert!(script(&mut apps, 0, "inventory").ends_with("9: 64 grass"));
 }

@@ -55,6 +55,10 @@ fn mistakes_name_their_key_and_line() {
             r#"items: [(key: "a", colour: "mauve")]"#,
             "`mauve` is no colour",
         ),
+        (
+            r#"drops: {"dirt": None, "dirt": None}"#,
+            "`dirt` is listed twice",
+        ),
         (r#"drops: {"dirt": "cheese"}"#, "`cheese` is no item"),
         (
             r#"block_entities: {"cheese": (key: "box")}"#,

@@ -220,8 +220,8 @@ fn a_swimmer_sinks_slowly_stays_up_by_jumping_and_climbs_out() {
     fill(&mut apps, [6, 1, 6], [10, 7, 10], "water");
     apps.step(64);
     let start = feet(&mut apps.server);
-apps.step(64);
-let sunk = feet(&mut apps.server) - start;
+    apps.step(64);
+    let sunk = feet(&mut apps.server) - start;
     assert!((-1.3..-0.9).contains(&sunk.y), "{sunk}");
     intend(
         &mut apps,

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use playfield::{core::ron_file::RonFile, net::testing::LinkedApps, prelude::*};
-use playfield_sandbox::{Content, Mode, SandboxServerPlugin, Walker};
+use playfield_sandbox::{Content, Mode, SandboxServerPlugin, WorldOptions};
 
 use crate::{common::*, survival::pigs};
 
@@ -57,24 +57,48 @@ fn chests_and_drops_leave_memory_with_their_column_and_come_back() {
     apps.run_until(|apps| (total(apps, "stick"), total(apps, "dirt")) == (7, 64));
 }
 
+/// The fixture was saved by a server from before items and shapes, with seed 7 and one bot.
 #[test]
-fn a_player_from_before_inventories_comes_back_in_the_air_with_a_kit() {
-    let mut apps = host(yard("stone", None));
-    let record = [3.0_f32, 20.0, 4.0, 0.0, 0.0]
-        .into_iter()
-        .flat_map(f32::to_le_bytes)
-        .chain([1]);
-    apps.server
-        .world_mut()
-        .resource_mut::<WorldSave>()
-        .set_record("sandbox.player/1/ada", record.collect());
-    join(&mut apps, "Ada");
-    apps.step(32);
-    assert_eq!(
-        own::<Walker>(&mut apps.clients[0]).feet,
-        Vec3::new(3.0, 20.0, 4.0)
+fn a_world_from_before_items_opens_whole_and_its_table_works() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(
+        folder.path().join("world.redb"),
+        include_bytes!("../fixtures/before_items.redb"),
+    )
+    .unwrap();
+    let mut apps = host(
+        WorldOptions {
+            folder: folder.path(),
+            seed: None,
+        }
+        .open()
+        .unwrap(),
     );
-    assert_eq!(carried(&mut apps.clients[0], "glass"), 64);
+    join(&mut apps, "bot-b8e0-1");
+    assert!(feet(&mut apps.server).xz().distance(Vec2::splat(8.5)) > 2.0);
+    assert_eq!(
+        (
+            *own::<Mode>(&mut apps.clients[0]),
+            carried(&mut apps.clients[0], "glass")
+        ),
+        (Mode::Creative, 64)
+    );
+
+    join(&mut apps, "Ada");
+    let answers = [
+        "seed",
+        "getblock -20 30 9",
+        "getblock 40 64 -40",
+        "getblock 40 66 -40",
+        "getblock 40 67 -40",
+    ];
+    assert_eq!(
+        answers.map(|it| script(&mut apps, 1, it)),
+        ["7", "glowstone", "dirt", "grass", "air"]
+    );
+    assert!(script(&mut apps, 1, "server weather").contains("day 1 at 18:"));
+    let lines = "teleport 3.5 121 4.5; walk 0; look 0 -88; use; click pack 1; click grid 9";
+    assert_eq!(script(&mut apps, 1, lines), "carrying 63 grass");
 }
 
 #[test]

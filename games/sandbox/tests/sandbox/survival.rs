@@ -267,6 +267,24 @@ fn a_chest_is_out_of_reach_once_its_user_has_gone() {
 }
 
 #[test]
+fn what_a_full_pack_cannot_take_back_falls_to_the_ground() {
+    let mut apps = game();
+    script(
+        &mut apps,
+        0,
+        "click pack 1; give stick 9999; inventory close",
+    );
+    apps.step(64);
+    assert_eq!(
+        drops(&mut apps.clients[0])
+            .iter()
+            .map(|it| it.1)
+            .collect::<Vec<_>>(),
+        [64]
+    );
+}
+
+#[test]
 fn a_thrown_item_stops_at_a_wall_waits_and_heaps_with_its_like() {
     let mut apps = game();
     script(&mut apps, 0, "teleport 8.5 8 1.4; walk 0; throw; throw");

@@ -156,9 +156,10 @@ impl Block {
     }
 
     /// Whether placing a block in its cell replaces it. Unless the spec says otherwise, that is so
-    /// for a cube that does not collide.
+    /// for a cube that does not collide and has no use.
     pub fn is_replaceable(&self) -> bool {
-        (self.replaceable).unwrap_or(!self.collides && self.shape == Shape::Cube)
+        (self.replaceable)
+            .unwrap_or(!self.collides && self.shape == Shape::Cube && self.used.is_none())
     }
 
     /// Whether it flows or ripples, and does not collide.
@@ -166,9 +167,9 @@ impl Block {
         !self.collides && (self.flows > 0 || self.ripples > 0.0)
     }
 
-    /// Whether aim stops at it: it collides, or has a shape and is no liquid.
+    /// Whether aim stops at it: it collides, has a use, or has a shape and is no liquid.
     pub fn can_be_aimed_at(&self) -> bool {
-        self.collides || self.shape != Shape::Cube && !self.is_liquid()
+        self.collides || self.used.is_some() || self.shape != Shape::Cube && !self.is_liquid()
     }
 
     /// The tile on the side that is towards `face` once the block is turned.

@@ -162,11 +162,20 @@ fn remember(
     mut pending: ResMut<Pending>,
     mut world: ResMut<VoxelWorld>,
     save: Option<ResMut<WorldSave>>,
+    exits: Res<Messages<AppExit>>,
+    mut rest: Local<usize>,
 ) {
     pending.note_edits(world.bypass_change_detection());
-    if let Some(mut save) = save.filter(|it| it.is_on_disk() && !pending.is_saved) {
+    *rest = if exits.is_empty() {
+        rest.saturating_sub(1)
+    } else {
+        0
+    };
+    if let Some(mut save) = save.filter(|it| it.is_on_disk() && !pending.is_saved && *rest == 0) {
         let lists = [&pending.this_wave, &pending.next_wave].into_iter();
         let cells: Vec<_> = lists.chain(pending.waiting.values()).flatten().collect();
+        // A great flood is written less often, so that its list costs each frame the same.
+        *rest = cells.len() / 1024;
         if let Ok(bytes) = postcard::to_stdvec(&cells) {
             save.set_record(RECORD, bytes);
         }

@@ -62,6 +62,6 @@ pub(super) fn outcome(world: &VoxelWorld, cell: IVec3) -> Result<Option<BlockId>
 fn gives_way(block: &Block) -> bool {
     match block.is_liquid() {
         true => block.fill != Fill::Source,
-        false => !block.collides && block.breakable,
+        false => !block.collides && block.breakable && block.used.is_none(),
     }
 }

@@ -77,9 +77,10 @@ fn protocol_plugin(app: &mut App) {
 fn require_same_blocks(app: &mut App) {
     let blocks = (app.world().get_resource::<Blocks>())
         .expect("sharing a voxel world needs a `VoxelPlugin`");
-    let shared = blocks
-        .iter()
-        .map(|(_, it)| format!("{} {} {}\n", it.key, it.collides, it.breakable));
+    let shared = blocks.iter().map(|(id, it)| {
+        let rules = (it.collides, it.breakable, it.break_time, blocks.boxes(id));
+        format!("{} {rules:?}\n", it.key)
+    });
     let shared: String = shared.collect();
     app.require_same("voxel blocks", shared.as_bytes());
 }

@@ -77,6 +77,8 @@ pub struct SaveTicket(u64);
 pub struct WorldSave {
     store: Option<Arc<Store>>,
     records: BTreeMap<String, Vec<u8>>,
+    /// Records set in this frame. They wait for its edits, lest a panic save one without the other.
+    staged: BTreeMap<String, Vec<u8>>,
     unsaved: Batch,
     writing: Option<Writing>,
     /// The newest save that was asked for, that began, and that ended, with how it ended.
@@ -92,6 +94,7 @@ impl WorldSave {
         Self {
             records: store.as_ref().map(|it| it.records()).unwrap_or_default(),
             store,
+            staged: default(),
             unsaved: default(),
             writing: None,
             requested: default(),
@@ -114,7 +117,7 @@ impl WorldSave {
     /// Stores a small record of the game's own, in the same transaction as the frame's edits.
     pub fn set_record(&mut self, name: &str, value: Vec<u8>) {
         if self.record(name) != Some(&value) {
-            self.unsaved.records.insert(name.into(), value.clone());
+            self.staged.insert(name.into(), value.clone());
             self.records.insert(name.into(), value);
         }
     }
@@ -238,6 +241,8 @@ pub(crate) fn autosave(
     mut last_begun: Local<Duration>,
 ) {
     save.absorb(world.bypass_change_detection());
+    let staged = std::mem::take(&mut save.staged);
+    save.unsaved.records.extend(staged);
     if !exits.is_empty() {
         if !save.flush() {
             error!("the edits since the last successful save are lost");

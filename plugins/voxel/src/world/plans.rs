@@ -49,7 +49,10 @@ impl VoxelWorld {
                 normal: IVec3::Y,
                 ..placing
             };
-            return self.plan_at(against, block, from_above);
+            // A plant put in place of its like would cost an item and change nothing.
+            return self
+                .plan_at(against, block, from_above)
+                .filter(|_| self.blocks.base(aimed) != block);
         }
         let side = Face::towards(placing.normal)?;
         match self.blocks.state(block).stacks_into {

@@ -27,7 +27,7 @@ fn every_model_is_centred_in_a_unit_cube_and_faces_outwards() {
     let sizes: Vec<_> = blocks.iter().map(|(id, _)| size(id)).collect();
     assert_eq!(
         ["brick", "stone_slab", "door"].map(|key| sizes[usize::from(id(key).0)].to_array()),
-        [[1.0; 3], [1.0, 0.5, 1.0], [0.5, 1.0, 0.09375]]
+        [[1.0; 3], [1.0, 0.5, 1.0], [0.5, 1.0, 0.0625]]
     );
 }
 

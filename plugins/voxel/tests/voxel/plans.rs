@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 use playfield_core::Rng;
-use playfield_voxel::{Plan, prelude::*};
+use playfield_voxel::{Placing, Plan, prelude::*};
 
 use crate::common::*;
 
@@ -135,6 +135,23 @@ fn a_chain_of_support_is_followed_only_so_far() {
     let reeds = |canvas: &mut Canvas| canvas.fill_spot(IVec2::ZERO, 0..1000, BlockId(1));
     let world = world_of(blocks, &reeds, height(1024), default(), 0);
     assert_eq!(world.plan_breaking(IVec3::ZERO).len(), 256);
+}
+
+#[test]
+fn a_plant_is_not_placed_over_its_like() {
+    let mut world = plain_world();
+    put(&mut world, [0, 7, 0], "grass");
+    put(&mut world, [0, 8, 0], "tall_grass");
+    let placing = Placing {
+        against: IVec3::new(0, 8, 0),
+        normal: IVec3::Y,
+        point: Vec3::new(0.5, 8.5, 0.5),
+        look: Vec3::NEG_Y,
+    };
+    assert_eq!(
+        ["tall_grass", "brick"].map(|it| world.plan_placing(id(it), placing).is_some()),
+        [false, true]
+    );
 }
 
 #[test]

@@ -207,7 +207,7 @@ fn a_body_climbs_stairs_but_not_a_wall_and_passes_an_open_door() {
     put(&mut world, [1, 8, 5], "door.east");
     put(&mut world, [1, 9, 5], "door.upper.east");
     put(&mut world, [2, 8, 5], "tall_grass");
-    let start = start.with_z(5.52);
+    let start = start.with_z(5.5);
     assert!(walk(&world, start, east, 0.55).x < 0.7);
     world
         .apply_plan(&world.plan_using(IVec3::new(1, 8, 5)).unwrap())

@@ -194,22 +194,25 @@ pub(super) fn read(
                 continue;
             }
             (Gesture::Close, _) => hands.close().map(drop),
-            (_, Some(square @ Square::Browser(_))) => hands.inventory().map(|inventory| {
-                if let Some(Stack { item, .. }) = pointing.stack_in(square, inventory.ledger()) {
-                    let amount = if gesture == Gesture::Secondary {
-                        " 1"
-                    } else {
-                        ""
-                    };
-                    queue.push(
-                        caller.0,
-                        format!(
-                            "server give {:?}{amount}",
-                            inventory.ledger().catalog()[item].key
-                        ),
-                    );
-                }
-            }),
+            (_, Some(square @ Square::Browser(_))) if gesture != Gesture::Throw => {
+                hands.inventory().map(|inventory| {
+                    if let Some(Stack { item, .. }) = pointing.stack_in(square, inventory.ledger())
+                    {
+                        let amount = if gesture == Gesture::Secondary {
+                            " 1"
+                        } else {
+                            ""
+                        };
+                        queue.push(
+                            caller.0,
+                            format!(
+                                "server give {:?}{amount}",
+                                inventory.ledger().catalog()[item].key
+                            ),
+                        );
+                    }
+                })
+            }
             (_, None)
                 if gesture != Gesture::Throw && panels.iter().any(|it| is_over(it, point)) =>
             {

@@ -114,7 +114,7 @@ fn panel(theme: &Theme) -> impl Bundle + use<> {
         border_radius: BorderRadius::all(px(theme.radius * 1.5)),
         ..default()
     };
-    (Panel, node, BackgroundColor(theme.panel))
+    (Panel, node, BackgroundColor(theme.panel.with_alpha(1.0)))
 }
 
 fn heading(theme: &Theme, text: &str) -> impl Bundle + use<> {

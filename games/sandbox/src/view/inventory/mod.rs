@@ -5,7 +5,7 @@ mod layout;
 mod portrait;
 mod tooltip;
 
-use bevy::prelude::*;
+use bevy::{input::keyboard::KeyboardInput, prelude::*};
 use playfield::{controls::InputOwners, prelude::*, shell::Theme};
 
 use super::{ViewSystems, slots::Shown};
@@ -71,8 +71,19 @@ impl Pointing {
     }
 }
 
-fn open(input: ControlInput, mut inventory: Single<&mut Inventory>) {
-    if input.just_pressed(CONTROL) {
+fn open(
+    input: ControlInput,
+    mut keys: MessageReader<KeyboardInput>,
+    mut inventory: Single<&mut Inventory>,
+) {
+    // The key that closed the screen may still be down, and its repeats look like presses.
+    let repeats = keys
+        .read()
+        .filter(|it| it.state.is_pressed())
+        .map(|it| it.repeat)
+        .min()
+        == Some(true);
+    if input.just_pressed(CONTROL) && !repeats {
         inventory.is_shown = true;
     }
 }
