@@ -40,13 +40,14 @@ fn submerge(
 ) {
     for (camera, position, was_submerged) in &cameras {
         let cell = position.get().floor().as_ivec3();
-        match world
-            .block(cell)
-            .filter(|&it| world.blocks()[it].ripples > 0.0)
-        {
+        match world.liquid_at(position.get()) {
             Some(liquid) => {
-                let depth =
-                    (1..).take_while(|&up| world.block(cell + IVec3::Y * up) == Some(liquid));
+                let depth = (1..).take_while(|&up| {
+                    world
+                        .block(cell + IVec3::Y * up)
+                        .map(|it| world.blocks().base(it))
+                        == Some(liquid)
+                });
                 let colour = LinearRgba::from(world.blocks()[liquid].colour) * look.liquid_shade;
                 let level = (cell.y + depth.count() as i32 + 1) as f32;
                 commands.entity(camera).try_insert(Submerged {

@@ -28,7 +28,10 @@ pub fn serve(folder: &Path) {
     app.add_plugins((ServerPlugins, world.open().unwrap(), SandboxServerPlugin))
         .insert_resource(world.members().unwrap())
         .insert_resource(KeyFolder(folder.join("keys")))
-        .insert_resource(SandboxSettings { spawn_spread: 512 });
+        .insert_resource(SandboxSettings {
+            spawn_spread: 512,
+            ..default()
+        });
     println!("{}", listen(app.world_mut(), "127.0.0.1:0").unwrap());
     app.run();
 }

@@ -23,8 +23,12 @@ impl WorldOptions<'_> {
 
     /// Opens or creates the world, as a plugin for a server.
     pub fn open(self) -> Result<VoxelPlugin, SaveError> {
-        let new =
-            VoxelPlugin::from_recipe(&Recipe::default(), self.seed.unwrap_or(Self::DEFAULT_SEED));
+        self.open_with(&Recipe::default())
+    }
+
+    /// The same with other blocks or terrain than the built-in ones.
+    pub fn open_with(self, recipe: &Recipe) -> Result<VoxelPlugin, SaveError> {
+        let new = VoxelPlugin::from_recipe(recipe, self.seed.unwrap_or(Self::DEFAULT_SEED));
         let world = new.without_light().saved_in(self.folder)?;
         if let Some((asked, own)) = self
             .seed

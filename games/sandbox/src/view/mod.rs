@@ -120,7 +120,7 @@ fn chase_player(
     if let Some((_, body)) = star {
         let back = Ray3d::new(body.translation + EYES + Vec3::Y * 0.6, camera.back());
         let clear = world
-            .raycast(back, CHASE)
+            .raycast_with(back, CHASE, |it| world.blocks()[it].collides)
             .map_or(CHASE, |it| it.distance * 0.9);
         camera.translation = back.get_point(clear);
     }

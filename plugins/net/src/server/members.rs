@@ -113,8 +113,10 @@ impl Members {
         }
     }
 
-    pub(super) fn claim(&mut self, name: &PlayerName, key: PublicKey) {
-        if self.roll.names.insert(name.key(), key.hex()).is_none() {
+    /// Makes a name that is nobody's yet this key's, as joining under it does.
+    pub fn claim(&mut self, name: &PlayerName, key: PublicKey) {
+        if !self.roll.names.contains_key(&name.key()) {
+            self.roll.names.insert(name.key(), key.hex());
             // Whoever comes first must not inherit a right that was left under a free name.
             self.roll.operators.remove(&name.key());
             self.is_unsaved = true;

@@ -129,7 +129,7 @@ pub struct Block {
     #[serde(default)]
     pub(super) parts: Vec<Part>,
     #[serde(default)]
-    pub(super) used: Option<String>,
+    pub(crate) used: Option<String>,
     #[serde(default)]
     pub(super) stacks_into: Option<String>,
     #[serde(default)]

@@ -77,11 +77,8 @@ fn protocol_plugin(app: &mut App) {
 fn require_same_blocks(app: &mut App) {
     let blocks = (app.world().get_resource::<Blocks>())
         .expect("sharing a voxel world needs a `VoxelPlugin`");
-    let shared = blocks.iter().map(|(id, it)| {
-        let rules = (it.collides, it.breakable, it.break_time, blocks.boxes(id));
-        format!("{} {rules:?}\n", it.key)
-    });
-    let shared: String = shared.collect();
+    let times: Vec<_> = blocks.iter().map(|(_, it)| it.break_time).collect();
+    let shared = format!("{:?} {times:?}", blocks.fingerprint());
     app.require_same("voxel blocks", shared.as_bytes());
 }
 
