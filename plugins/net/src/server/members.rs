@@ -115,8 +115,9 @@ impl Members {
 
     /// Makes a name that is nobody's yet this key's, as joining under it does.
     pub fn claim(&mut self, name: &PlayerName, key: PublicKey) {
-        if !self.roll.names.contains_key(&name.key()) {
-            self.roll.names.insert(name.key(), key.hex());
+        if let std::collections::btree_map::Entry::Vacant(free) = self.roll.names.entry(name.key())
+        {
+            free.insert(key.hex());
             // Whoever comes first must not inherit a right that was left under a free name.
             self.roll.operators.remove(&name.key());
             self.is_unsaved = true;
