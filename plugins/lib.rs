@@ -147,6 +147,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/presets.md")]
 #[doc = include_str!("../docs/ratings.md")]
 #[doc = include_str!("../docs/saves.md")]
+#[doc = include_str!("../docs/shell.md")]
 #[doc = include_str!("../docs/sky.md")]
 #[doc = include_str!("../docs/stations.md")]
 #[doc = include_str!("../docs/surface.md")]

@@ -9,7 +9,7 @@ use playfield_core::prelude::*;
 use crate::{
     Theme,
     line::{Edit, Line, plain},
-    presses::{self, Meaning, Press, PressSystems, Presses},
+    presses::{self, Meaning, Press, Presses, TakePresses},
 };
 
 const OWNER: &str = "chat";
@@ -48,13 +48,8 @@ impl Plugin for ChatBoxPlugin {
                 "Chat",
                 [Binding::Key(KeyCode::Enter)],
             ))
-            .add_systems(
-                PreUpdate,
-                (
-                    take_keys.in_set(PressSystems::Act),
-                    release.in_set(PressSystems::Release),
-                ),
-            )
+            .add_systems(PreUpdate, take_keys.in_set(TakePresses))
+            .add_systems(PostUpdate, release)
             .add_systems(Update, (take_lines, draw, fade).chain());
     }
 }
@@ -162,6 +157,7 @@ fn take_keys(
     (presses, bindings): (Res<Presses>, Res<Bindings>),
     mut chat: ResMut<ChatBox>,
     mut owners: ResMut<InputOwners>,
+    mut keys: ResMut<ButtonInput<KeyCode>>,
     mut typed: MessageWriter<ChatTyped>,
 ) {
     if [presses.owner, owners.owner()]
@@ -186,6 +182,8 @@ fn take_keys(
         };
         chat.draft = Some(Line::new(start));
         owners.set(OWNER, true);
+        // On a slow frame, letters of the line come with the key that opens it.
+        keys.clear();
     }
     if chat.is_open() && presses.wheel != 0.0 {
         let scrolled = chat

@@ -20,34 +20,27 @@ const LEAN: f32 = 0.6;
 const REPEAT: (f32, f32) = (0.4, 0.09);
 
 pub(crate) fn plugin(app: &mut App) {
-    let act = PressSystems::Act
+    let act = TakePresses
         .after(InputSystems)
         .before(ControlsSystems::Withhold);
     app.require_plugin(ControlsPlugin)
         .init_resource::<Presses>()
         .add_message::<WindowFocused>()
         .configure_sets(PreUpdate, act)
-        .configure_sets(
-            PreUpdate,
-            PressSystems::Release.after(ControlsSystems::Withhold),
-        )
         .add_systems(First, note_owner)
         .add_systems(
             PreUpdate,
             (hear_keys, hear_mouse, hear_pads)
                 .chain()
                 .after(InputSystems)
-                .before(PressSystems::Act),
+                .before(TakePresses),
         );
 }
 
-/// A claim on input is made before the frame's input is withheld and given up after, so that the
-/// game gets neither the key that opens something nor the one that closes it.
+/// A claim on input is made here, before the frame's input is withheld, and is given up in
+/// `PostUpdate`. So the game gets neither the key that opens something nor the one that closes it.
 #[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum PressSystems {
-    Act,
-    Release,
-}
+pub(crate) struct TakePresses;
 
 /// What a button means to a menu.
 #[derive(Debug, Clone, PartialEq)]

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use bevy::prelude::*;
+use bevy::{prelude::*, window::ExitSystems};
 use playfield_controls::{BindingChanges, Bindings};
 use playfield_core::ron_file::{self, RonError, RonFile};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -22,7 +22,7 @@ pub(crate) fn plugin(app: &mut App) {
     let profile = Profile::open(path);
     app.world_mut().resource_mut::<Bindings>().changes = profile.stored.bindings.clone();
     app.insert_resource(profile)
-        .add_systems(Last, (save, report).chain());
+        .add_systems(Last, (save, report).chain().after(ExitSystems));
 }
 
 /// A server in the player's list.

@@ -161,6 +161,6 @@ impl SavedWorld {
             None => "just now".into(),
         };
         let seed = self.seed.map(|it| format!("  ·  Seed {it}"));
-        format!("Played {when}{}", seed.unwrap_or_default())
+        format!("Opened {when}{}", seed.unwrap_or_default())
     }
 }

@@ -15,8 +15,8 @@ use playfield::{
 use crate::view::Eyes;
 
 const SEED: u32 = 1;
-/// How far it is drawn at most, in columns. Two more are needed for light.
-const REACH: u32 = 8;
+/// The least and the furthest that it is drawn, in columns. Two more are needed for light.
+const REACH: (u32, u32) = (4, 8);
 const HOUR: f32 = 16.2;
 const SEA_LEVEL: f32 = 65.0;
 /// Of the eye above the middle of the land, in blocks.
@@ -60,7 +60,7 @@ fn start(world: &mut World, recipe: &Recipe) {
     let reach = world
         .resource::<StreamingSettings>()
         .view_distance
-        .min(REACH);
+        .clamp(REACH.0, REACH.1);
     let terrain = Arc::new(RecipeTerrain::new(recipe, SEED));
     let mut places: Vec<_> = ColumnPos::of(IVec3::ZERO)
         .square(reach as i32 + 2)

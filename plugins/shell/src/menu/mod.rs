@@ -15,7 +15,7 @@ use playfield_controls::prelude::*;
 
 pub(crate) use page::{Input, Item, Kind, Layout, Outcome, Page, Place, Row, Tone};
 
-use crate::{Shell, line::Line, presses::PressSystems};
+use crate::{Shell, line::Line, presses::TakePresses};
 
 const OWNER: &str = "menu";
 
@@ -30,14 +30,11 @@ pub(crate) fn plugin(app: &mut App) {
         .add_plugins(commands::plugin)
         .add_systems(
             PreUpdate,
-            (
-                (claim, navigate::take_input, claim)
-                    .chain()
-                    .in_set(PressSystems::Act),
-                release.in_set(PressSystems::Release),
-            ),
+            (claim, navigate::take_input, claim)
+                .chain()
+                .in_set(TakePresses),
         )
-        .add_systems(PostUpdate, draw);
+        .add_systems(PostUpdate, (draw, release));
 }
 
 /// Something for the player to hear. `ClientPlugins` plays its [`cue`](Self::cue).

@@ -1,4 +1,8 @@
-use bevy::prelude::{KeyCode::*, *};
+use bevy::{
+    input::{ButtonState, keyboard::Key},
+    prelude::{KeyCode::*, *},
+};
+use playfield_controls::ControlInput;
 use playfield_shell::prelude::*;
 
 use crate::rig::{Rig, record};
@@ -42,6 +46,30 @@ fn lines_are_typed_recalled_and_kept_from_the_game() {
     rig.keys(&[Escape, Enter, Enter]);
     let sent = ["hello", "/seed", "hell"].map(|it| ChatTyped(it.into()));
     assert_eq!((rig.heard(), rig.owner()), (sent.to_vec(), None));
+}
+
+#[test]
+fn a_whole_line_in_one_frame_presses_no_control() {
+    let mut rig = chat_alone();
+    rig.add_systems(
+        Update,
+        |input: ControlInput, keys: Res<ButtonInput<KeyCode>>| {
+            assert!(!input.pressed("walk.forward") && !keys.just_pressed(KeyW));
+        },
+    );
+    for (code, key) in [
+        (Slash, Key::Character("/".into())),
+        (KeyW, Key::Character("w".into())),
+        (Enter, Key::Enter),
+    ] {
+        rig.key_as(code, key.clone(), ButtonState::Pressed);
+        rig.key_as(code, key, ButtonState::Released);
+    }
+    rig.step(2);
+    assert_eq!(
+        (rig.heard(), rig.owner()),
+        (vec![ChatTyped("/w".into())], None)
+    );
 }
 
 #[test]
