@@ -119,11 +119,11 @@ fn neighbour(page: &Page, from: Place, step: IVec2) -> Option<Place> {
         ));
     }
     let row = round(&rows, at, step.y);
-    // From a row of one or another part, the first is meant, and not a Delete button that happens to be nearer.
-    let wanted = if rows[at].len() == 1 || row[0].part != from.part {
-        0.0
-    } else {
-        page.across(from)
+    // From a row of one or into a list the first is meant, not a Delete button that is nearer.
+    let enters_list = row[0].part == Place::LIST && from.part != Place::LIST;
+    let wanted = match rows[at].len() == 1 || enters_list {
+        true => 0.0,
+        false => page.across(from),
     };
     let distance = |it: &Place| match page.row(*it)[it.column].tone {
         Tone::Chosen => -1.0,
