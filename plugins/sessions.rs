@@ -94,6 +94,8 @@ fn hear_save(
     (mut saving, mut shell): (ResMut<Saving>, ResMut<Shell>),
     mut connection: Option<ResMut<ServerConnection>>,
 ) {
+    // Playing on makes more to lose, so the next exit warns again.
+    saving.has_failed &= shell.screen().is_some();
     let caller = saving.caller;
     for answer in answers.read().filter(|it| it.caller == caller) {
         match (&answer.result, &mut connection) {
