@@ -13,6 +13,7 @@ mod shapes;
 mod sound;
 mod terrain;
 mod weather;
+mod workshop;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use playfield::prelude::*;
@@ -62,6 +63,7 @@ impl Plugin for StationsPlugin {
                 sound::plugin,
                 shapes::plugin,
                 menus::plugin,
+                workshop::plugin,
                 library::plugin,
             ))
             .add_tour("basics", &TOUR)
