@@ -135,6 +135,7 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/audio.md")]
+#[doc = include_str!("../docs/blocks.md")]
 #[doc = include_str!("../docs/commands.md")]
 #[doc = include_str!("../docs/controls.md")]
 #[doc = include_str!("../docs/lab.md")]

@@ -122,16 +122,15 @@ fn finish(world: &mut World, reason: &str) {
         .map(LocalServer::stop);
     world.resource_mut::<Saving>().has_failed = false;
     let is_asked = world.resource::<Shell>().phase() == Phase::Leaving;
-    if own_ended_well == Some(true)
-        && !is_asked
-        && world.resource::<SessionPlugin>().exits_with_game
-    {
+    // An own server ends a connection by being stopped, or else by refusing its player.
+    let is_stopped = own_ended_well == Some(true) && reason.ends_with("stopped");
+    if is_stopped && !is_asked && world.resource::<SessionPlugin>().exits_with_game {
         world.write_message(AppExit::Success);
     }
     let mut shell = world.resource_mut::<Shell>();
     match own_ended_well {
         Some(false) => shell.fail("the world closed with an error, which is in the log"),
-        None if !is_asked => shell.fail(reason),
+        _ if !is_asked && !is_stopped => shell.fail(reason),
         _ => shell.end(),
     }
 }

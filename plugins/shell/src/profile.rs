@@ -57,14 +57,42 @@ impl Default for Stored {
     }
 }
 
+impl Stored {
+    /// Makes the changes that led from `old` to `new`.
+    fn follow(&mut self, old: &Self, new: &Self) {
+        if old.name != new.name {
+            self.name.clone_from(&new.name);
+        }
+        if old.bindings != new.bindings {
+            self.bindings = new.bindings.clone();
+        }
+        self.servers
+            .retain(|it| new.servers.contains(it) || !old.servers.contains(it));
+        for added in new.servers.iter().filter(|it| !old.servers.contains(it)) {
+            if !self.servers.contains(added) {
+                self.servers.push(added.clone());
+            }
+        }
+        self.settings
+            .retain(|path, _| new.settings.contains_key(path) || !old.settings.contains_key(path));
+        let changed = new
+            .settings
+            .iter()
+            .filter(|&(path, value)| old.settings.get(path) != Some(value));
+        self.settings
+            .extend(changed.map(|(path, value)| (path.clone(), value.clone())));
+    }
+}
+
 /// The player's name, servers, settings and bindings.
 #[derive(Resource)]
 pub struct Profile {
     /// Used instead of the stored name until the player changes that, as for a `--name` flag.
     pub name_for_now: Option<String>,
     pub(crate) stored: Stored,
-    /// As the last write had it.
+    /// As the last write had it, and as the last that succeeded had it.
     written: Stored,
+    saved: Stored,
     path: Option<PathBuf>,
     /// What the player has yet to be told.
     pub(crate) faults: Vec<String>,
@@ -94,10 +122,21 @@ impl Profile {
         Self {
             name_for_now: None,
             written: stored.clone(),
+            saved: stored.clone(),
             stored,
             path,
             faults,
         }
+    }
+
+    /// Another window may have written the file meanwhile, so only this one's changes go into it.
+    fn merge_into(&mut self, path: &Path) -> Result<(), RonError> {
+        let found = read_versioned::<Stored>(path).map_err(|it| it.error)?;
+        let mut merged = found.unwrap_or_else(|| self.saved.clone());
+        merged.follow(&self.saved, &self.stored);
+        write(path, &merged)?;
+        self.saved = self.stored.clone();
+        Ok(())
     }
 
     /// The name to play under.
@@ -168,7 +207,7 @@ fn save(
     let is_last_chance = !exits.is_empty() && (is_unsaved || *has_failed);
     if let Some(path) = (profile.path.clone()).filter(|_| *waited > SAVE_DELAY || is_last_chance) {
         profile.written = profile.stored.clone();
-        let fault = write(&path, &profile.stored).err();
+        let fault = profile.merge_into(&path).err();
         *has_failed = fault.is_some();
         (profile.faults).extend(fault.map(|it| format!("settings are not stored: {it}")));
     }

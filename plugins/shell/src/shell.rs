@@ -233,9 +233,16 @@ impl Shell {
 fn follow_phase(
     shell: Res<Shell>,
     chat: Option<ResMut<ChatBox>>,
+    mut bindings: ResMut<playfield_controls::Bindings>,
     mut loading: MessageWriter<StillLoading>,
     mut was_in_menus: Local<bool>,
+    mut was_in_settings: Local<bool>,
 ) {
+    // A game that ends takes the screen away, and the next button is then no new binding.
+    let is_in_settings = shell.screen() == Some("settings");
+    if std::mem::replace(&mut *was_in_settings, is_in_settings) && !is_in_settings {
+        bindings.listening = None;
+    }
     if matches!(shell.phase, Phase::Loading | Phase::Leaving) {
         loading.write(StillLoading("game"));
     }

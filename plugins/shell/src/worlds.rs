@@ -140,8 +140,20 @@ impl SavedWorld {
     /// A world with a locked `.lock` file is open in some program, and is spared.
     pub(crate) fn delete(&self) -> Result<(), String> {
         let failed = |it| format!("cannot delete {}: {it}", self.folder.display());
-        let files = self.folder.read_dir().map_err(failed)?.flatten();
-        let is_open = (files.map(|it| it.path()))
+        let entries = self.folder.read_dir().map_err(failed)?.flatten();
+        let (folders, files): (Vec<_>, Vec<_>) =
+            entries.map(|it| it.path()).partition(|it| it.is_dir());
+        let is_plain = |it: &PathBuf| {
+            it.file_name()
+                .is_some_and(|it| !it.to_string_lossy().starts_with('.'))
+        };
+        if !folders.is_empty() && !files.iter().any(is_plain) {
+            return Err(format!(
+                "{} holds other folders, and is no world",
+                self.name
+            ));
+        }
+        let is_open = (files.iter())
             .filter(|it| it.extension().is_some_and(|it| it == "lock"))
             .filter_map(|it| File::open(it).ok())
             .any(|it| matches!(it.try_lock(), Err(TryLockError::WouldBlock)));

@@ -12,12 +12,12 @@ use playfield::{
     SessionPlugin,
     core::commands::CommandError,
     matchmaking::LanServer,
-    net::{DEFAULT_PORT, KeyFolder},
+    net::{DEFAULT_PORT, KeyFolder, PlayerKey},
     prelude::*,
     shell::SavedWorld,
 };
 
-use crate::{MODE, SandboxServerPlugin, WorldOptions};
+use crate::{Content, MODE, SandboxServerPlugin, WorldOptions};
 
 pub(super) fn plugin(app: &mut App) {
     let entry = PauseEntry {
@@ -49,7 +49,11 @@ pub fn play(world: &mut World, saved: &SavedWorld) -> Result<(), Box<dyn Error>>
         folder: &saved.folder,
         seed: saved.seed,
     };
-    let terrain = options.open()?;
+    let recipe = Recipe::from_ron(Recipe::BUILT_IN, world.resource())?;
+    let (terrain, content) = (
+        options.open_with(&recipe)?,
+        world.resource::<Content>().clone(),
+    );
     info!("playing the world in {}", saved.folder.display());
     let invitation = Invitation {
         title: format!("{name}: {}", saved.name),
@@ -57,15 +61,26 @@ pub fn play(world: &mut World, saved: &SavedWorld) -> Result<(), Box<dyn Error>>
         address: default(),
     };
     let keys = world.resource::<KeyFolder>().clone();
+    // Or a friend who comes under a name that the host has played under would get all that it owns.
+    claim(options, &name, &keys)
+        .unwrap_or_else(|error| warn!("your name is not reserved in this world: {error}"));
     world.insert_resource(invitation.clone());
     LocalServer::spawn(world, name, |server| {
         let spec = CommandSpec::new("invite", "Opens this world to the local network");
         server
             .insert_resource(keys)
+            .insert_resource(content)
             .insert_resource(invitation)
             .add_plugins((terrain, SandboxServerPlugin))
             .add_command(spec, invite);
     });
+    Ok(())
+}
+
+fn claim(world: WorldOptions, name: &PlayerName, keys: &KeyFolder) -> Result<(), Box<dyn Error>> {
+    world
+        .members()?
+        .claim(name, PlayerKey::load_or_create(keys)?.public());
     Ok(())
 }
 

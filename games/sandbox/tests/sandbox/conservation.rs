@@ -170,31 +170,33 @@ fn two_players_at_chests_on_a_poor_link_neither_make_nor_lose_items() {
 #[test]
 fn a_link_that_breaks_in_mid_craft_loses_nothing_and_clicks_go_on_afterwards() {
     let mut apps = game();
+    join(&mut apps, "Bo");
+    script(&mut apps, 0, "give log 3 Bo");
     script(
         &mut apps,
-        0,
-        "give log 3; click pack 5; click grid 1; click grid 1; click pack 5; click result",
+        1,
+        "click pack 5; click grid 1; click grid 1; click pack 5; click result",
     );
-    apps.clients[0].insert_resource(LinkConditions {
+    apps.clients[1].insert_resource(LinkConditions {
         loss: 1.0,
         ..LinkConditions::POOR
     });
     let craft = |mut hands: Hands| hands.click(SlotClick::Craft(hands.inventory().unwrap().grid()));
-    apps.clients[0]
+    apps.clients[1]
         .world_mut()
         .run_system_once(craft)
         .unwrap()
         .unwrap();
     apps.step(15 * 64);
-    apps.clients[0].insert_resource(LinkConditions::default());
+    apps.clients[1].insert_resource(LinkConditions::default());
     apps.step(5 * 64);
     assert_eq!(
-        ["log", "planks"].map(|it| carried(&mut apps.clients[0], it)),
+        ["log", "planks"].map(|it| carried(&mut apps.clients[1], it)),
         [2, 4]
     );
     assert_eq!(
-        script(&mut apps, 0, "click pack 1; click pack 9; click pack 1"),
+        script(&mut apps, 1, "click pack 1; click pack 9; click pack 1"),
         "carrying nothing"
     );
-    assert!(script(&mut apps, 0, "inventory").ends_with("9: 64 grass"));
+    assert!(script(&mut apps, 1, "inventory").ends_with("9: 64 grass"));
 }

@@ -160,7 +160,7 @@ fn players_see_each_other_only_nearby() {
     let seen_by_bo = |apps: &mut LinkedApps| {
         let world = apps.clients[1].world_mut();
         world
-            .query_filtered::<(), (With<VoxelBody>, Without<LocalPlayer>)>()
+            .query_filtered::<(), (With<VoxelBody>, With<Player>, Without<LocalPlayer>)>()
             .iter(world)
             .count()
     };

@@ -28,6 +28,8 @@ struct Heard {
     chosen: usize,
     rooms: Option<Vec<RoomInfo>>,
     is_private: bool,
+    /// The player has gone back, and wants no seat that is still on its way.
+    is_left: bool,
 }
 
 fn ask(world: &mut World, request: LobbyRequest) -> Outcome {
@@ -70,6 +72,7 @@ fn close(world: &mut World) {
             .and_then(Lobby::party)
             .map(|_| LobbyRequest::LeaveParty),
     ];
+    world.resource_mut::<Heard>().is_left = true;
     world.write_message_batch(goodbyes.into_iter().flatten());
     world.resource_mut::<Shell>().close();
 }
@@ -229,12 +232,14 @@ fn hear(
     mut replies: MessageReader<LobbyReply>,
     mut heard: ResMut<Heard>,
     mut shell: ResMut<Shell>,
+    mut requests: MessageWriter<LobbyRequest>,
 ) {
     for reply in replies.read() {
         match reply {
             _ if shell.phase() == Phase::Off => {}
             LobbyReply::Modes(modes) => heard.modes.clone_from(modes),
             LobbyReply::Rooms(list) => heard.rooms = Some(list.rooms.clone()),
+            LobbyReply::Seat(_) if heard.is_left => _ = requests.write(LobbyRequest::Leave),
             LobbyReply::Seat(seat) => {
                 let code = seat.room.code;
                 info!("joining the room {code}");

@@ -77,7 +77,10 @@ fn row(saved: &SavedWorld) -> Row {
         let saved = doomed.clone();
         let question = (
             format!("Delete {}?", saved.name),
-            "Everything in this world will be gone for good.".into(),
+            format!(
+                "Everything in the folder {} will be gone for good.",
+                saved.folder.file_name().unwrap_or_default().display()
+            ),
         );
         let delete = move |world: &mut World| saved.delete().and(refresh(world));
         super::open(world, confirm(question, "Delete", delete))

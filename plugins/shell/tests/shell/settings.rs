@@ -179,3 +179,23 @@ fn the_largest_interface_fits_the_window() {
     rig.click("Cancel");
     assert_eq!(rig.screen(), "title");
 }
+
+#[test]
+fn two_windows_keep_each_others_changes() {
+    let data = tempdir().unwrap();
+    let [mut one, mut other] = [(); 2].map(|()| Rig::stored_in(data.path()));
+    one.click("Settings");
+    one.keys(&[ArrowDown]);
+    one.keys(&[ArrowRight; 25]);
+    other.click("Settings");
+    other.click("Reduced motion");
+    one.exit();
+    other.exit();
+    let mut rig = Rig::stored_in(data.path());
+    assert_eq!(camera(&mut rig).1, 50.0);
+    assert!(
+        rig.world()
+            .resource::<playfield_controls::ControlSettings>()
+            .reduced_motion
+    );
+}

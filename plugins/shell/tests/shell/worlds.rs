@@ -117,6 +117,12 @@ fn deleting_asks_first_and_spares_a_world_that_is_open() {
     drop(lock);
     rig.keys(&[Enter, ArrowRight, Enter]);
     assert!(!folder.exists() && rig.shows("No worlds yet"));
+
+    fs::create_dir_all(folder.join("backup")).unwrap();
+    rig.run("menu.press Refresh").unwrap();
+    rig.run("menu.press Delete home").unwrap();
+    rig.keys(&[ArrowRight, Enter]);
+    assert_eq!(rig.status(), "home holds other folders, and is no world");
 }
 
 #[test]
