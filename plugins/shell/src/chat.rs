@@ -153,7 +153,7 @@ impl ChatBox {
     }
 }
 
-fn take_keys(
+pub(crate) fn take_keys(
     (presses, bindings): (Res<Presses>, Res<Bindings>),
     mut chat: ResMut<ChatBox>,
     mut owners: ResMut<InputOwners>,
@@ -175,6 +175,8 @@ fn take_keys(
         }
         // By what it types, as the key for a slash differs between layouts.
         let start = match &press.meaning {
+            // What follows in this frame is meant for the pause menu.
+            Meaning::Back | Meaning::Pause => break,
             _ if press.is_repeat => continue,
             Meaning::Edit(Edit::Type(text)) if text == "/" => "/",
             _ if openers.contains(&Some(press.button)) => "",

@@ -161,7 +161,9 @@ fn a_friend_finds_an_opened_world_and_is_told_when_it_closes() {
         if !passes(NETWORK) {
             return eprintln!("skipped: this user cannot make a network namespace");
         }
-        return assert!(passes(&format!("{NETWORK} && exec \"$0\" menus::a_friend")));
+        // A background job ignores Ctrl-C, and Bevy then handles no signal at all.
+        let again = "exec env --default-signal \"$0\" menus::a_friend";
+        return assert!(passes(&format!("{NETWORK} && {again}")));
     }
     let start = |name: &str, data: &Path, lines: &[&str]| {
         let mut command = scripted(data, lines);

@@ -32,7 +32,8 @@ pub(crate) fn plugin(app: &mut App) {
             PreUpdate,
             (claim, navigate::take_input, claim)
                 .chain()
-                .in_set(TakePresses),
+                .in_set(TakePresses)
+                .after(crate::chat::take_keys),
         )
         .add_systems(PostUpdate, (draw, release));
 }

@@ -107,7 +107,17 @@ fn it_keeps_out_of_the_menus_way_and_is_emptied_between_games() {
     rig.keys(&[Escape, Enter]);
     assert_eq!((rig.screen(), rig.owner()), ("none", None));
 
-    rig.keys(&[Enter]);
+    // In one slow frame, the Enter is still the pause menu's.
+    for (code, key) in [
+        (Escape, Key::Escape),
+        (ArrowDown, Key::ArrowDown),
+        (Enter, Key::Enter),
+    ] {
+        rig.key_as(code, key, ButtonState::Pressed);
+    }
+    rig.step(1);
+    assert_eq!(rig.screen(), "settings");
+    rig.keys(&[Escape, Escape, Enter]);
     rig.shell().fail("the server has gone");
     rig.step(2);
     assert!(lines(&mut rig).is_empty() && rig.owner() == Some("menu"));
