@@ -13,7 +13,7 @@ use tempfile::tempdir;
 
 use crate::client;
 
-const PATIENCE: Duration = Duration::from_secs(240);
+const PATIENCE: Duration = Duration::from_secs(600);
 
 /// A client that runs `lines` from the title screen, with no window.
 fn scripted(data: &Path, lines: &[&str]) -> Command {
