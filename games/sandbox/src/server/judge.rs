@@ -218,9 +218,8 @@ mod tests {
 
     /// Ada's deeds that are confirmed, when she sends them with no regard for her own client's rules.
     fn confirmed(apps: &mut LinkedApps, deeds: Vec<Deed>) -> usize {
-        let send = move |mut server: Optimistic<Deed>| {
-            deeds.iter().for_each(|&it| drop(server.attempt(it)))
-        };
+        let send =
+            move |mut server: Optimistic<Deed>| deeds.iter().for_each(|&it| _ = server.attempt(it));
         apps.clients[0].world_mut().run_system_once(send).unwrap();
         let verdicts = (0..16).map(|_| {
             apps.step(1);
