@@ -163,7 +163,7 @@ fn a_world_resumes_after_a_kill_and_an_observer_sees_it() {
     apps.push(client(&server, "Bo", LobbyRequest::Watch(code)));
     let seen = play_until(&mut apps, |world| {
         let place = world
-            .query_filtered::<&Transform, With<VoxelBody>>()
+            .query_filtered::<&Transform, (With<VoxelBody>, With<Player>)>()
             .single(world)
             .ok()?
             .translation;
