@@ -71,6 +71,7 @@ fn show(
     mut writer: TextUiWriter,
     player: Query<(&Walker, &Aim, &Breaking, &Pulse)>,
     (settings, world, local): (Res<HudSettings>, Res<VoxelWorld>, Option<Res<LocalServer>>),
+    shell: Option<Res<Shell>>,
     (time, fixed): (Res<Time<Real>>, Res<Time<Fixed>>),
     mut counted: Local<(f32, u32)>,
 ) {
@@ -93,11 +94,22 @@ fn show(
     *writer.text(text, 2) = format!("{tick_rate:.0} TPS   ");
     writer.color(text, 2).0 = verdict(tick_rate, fixed.timestep().as_secs_f32().recip());
     let place = if local.is_some() { "local" } else { "remote" };
-    *writer.text(text, 3) = format!("{place}{}", details(&world, walker, aim, breaking, pulse));
+    *writer.text(text, 3) = format!(
+        "{place}{}",
+        details(
+            &world,
+            shell.as_ref().map_or("", |it| it.place()),
+            walker,
+            aim,
+            breaking,
+            pulse
+        )
+    );
 }
 
 fn details(
     world: &VoxelWorld,
+    name: &str,
     walker: &Walker,
     aim: Aim,
     breaking: &Breaking,
@@ -113,8 +125,9 @@ fn details(
     };
     let megabytes = world.columns().map(size).sum::<usize>() as f32 / 1e6;
     let mut lines = format!("\nAt {x:.1} {y:.1} {z:.1}, facing {bearing:.0}° {pitch:+.0}°");
+    write!(lines, "\nWorld {name}").ok();
     if let Some(seed) = pulse.seed {
-        write!(lines, "\nWorld seed {seed}").ok();
+        write!(lines, ", seed {seed}").ok();
     }
     write!(
         lines,
