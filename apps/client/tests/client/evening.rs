@@ -5,6 +5,7 @@ use std::process::Command;
 
 use crate::{screen::Screen, session::Session};
 
+const PLAYING: &str = "no menu is open";
 /// On the inventory screen of an 800×450 window.
 const FIFTH_SLOT: &str = "mousemove 321 343 click 1";
 const RESULT: &str = "mousemove 399 143 click 1";
@@ -18,10 +19,10 @@ const GRID: [&str; 4] = [
 /// Each answer takes a frame.
 #[track_caller]
 fn wait_for(session: &mut Session, line: &str, words: &str) {
-    let mut answer = Err(String::new());
+    let mut answer = String::new();
     for _ in 0..120 {
-        answer = session.try_run(line);
-        if answer.as_ref().is_ok_and(|it| it.contains(words)) {
+        answer = session.try_run(line).unwrap_or_else(|refusal| refusal);
+        if answer.contains(words) {
             return;
         }
     }
@@ -47,7 +48,8 @@ fn from_the_title_to_a_crafted_table_a_saved_world_and_back() {
     wait_for(&mut session, "menu", "Singleplayer");
     session
         .act(&["search --sync --name Playfield windowfocus --sync key Return Return Tab 1 Return"]);
-    wait_for(&mut session, "inventory", "64 glass");
+    // Until then the loading screen would take a click for itself.
+    wait_for(&mut session, "menu", PLAYING);
 
     for line in [
         "setblock 0 150 0 bedrock",
@@ -57,7 +59,7 @@ fn from_the_title_to_a_crafted_table_a_saved_world_and_back() {
     ] {
         session.run(line);
     }
-    session.act(&["mousemove 400 200 click 1", "mousedown 1"]);
+    session.act(&["mousemove 400 200 click 1", "click 1", "mousedown 1"]);
     wait_for(&mut session, "inventory", "5: 1 log");
     session
         .act(&["mouseup 1 key e", FIFTH_SLOT, GRID[3], RESULT])
@@ -80,6 +82,7 @@ fn from_the_title_to_a_crafted_table_a_saved_world_and_back() {
     session.act(&["key Escape", "key Up Return"]);
     wait_for(&mut session, "menu", "Singleplayer");
     session.act(&["key Return Return"]);
+    wait_for(&mut session, "menu", PLAYING);
     wait_for(
         &mut session,
         "inventory",

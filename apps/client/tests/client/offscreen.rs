@@ -57,7 +57,10 @@ fn a_scripted_round_is_drawn_and_is_there_after_a_restart() {
     );
     let placed = round[4].replace("placed", "getblock");
     assert_eq!(
-        play(folder.path(), &["where", &placed]),
+        play(
+            folder.path(),
+            &["where", &placed, "set sandbox.hud.debug false"]
+        )[..2],
         [&round[0], "brick"]
     );
 
