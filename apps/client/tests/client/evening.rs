@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::{screen::Screen, session::Session};
 
-const PLAYING: &str = "no menu is open";
+const PLAYING: &str = "playing";
 /// On the inventory screen of an 800×450 window.
 const FIFTH_SLOT: &str = "mousemove 321 343 click 1";
 const RESULT: &str = "mousemove 399 143 click 1";
