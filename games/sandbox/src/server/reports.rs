@@ -12,6 +12,8 @@ use playfield::{
 use super::SandboxSettings;
 use crate::{Pulse, Walker};
 
+/// In ticks.
+const PULSE_PERIOD: u32 = 60;
 const SAVE_PERIOD: Duration = Duration::from_secs(10);
 
 pub(super) fn plugin(app: &mut App) {
@@ -25,18 +27,20 @@ fn pulse(
     seed: Option<Res<WorldSeed>>,
     (real, fixed): (Res<Time<Real>>, Res<Time<Fixed>>),
     mut to: ToPlayers,
-    mut counted: Local<(Duration, u32)>,
+    mut counted: Local<(Duration, u32, Option<f32>)>,
+    mut turn: Local<u32>,
 ) {
-    let (since, ticks) = &mut *counted;
+    let (since, ticks, measured) = &mut *counted;
     *ticks += 1;
     let seconds = (real.elapsed() - *since).as_secs_f32();
-    let is_due = seconds >= 1.0;
-    let tick_rate = if is_due {
-        *ticks as f32 / seconds
-    } else {
-        fixed.delta_secs().recip()
-    };
-    for (player, walker) in players.iter().filter(|it| is_due || it.1.is_added()) {
+    if seconds >= 1.0 {
+        (*since, *ticks, *measured) = (real.elapsed(), 0, Some(*ticks as f32 / seconds));
+    }
+    let tick_rate = measured.unwrap_or(fixed.delta_secs().recip());
+    // Players take turns, as finding all their biomes at once would make one long tick.
+    *turn = (*turn + 1) % PULSE_PERIOD;
+    let is_due = |it: Entity| it.index_u32() % PULSE_PERIOD == *turn;
+    for (player, walker) in players.iter().filter(|it| is_due(it.0) || it.1.is_added()) {
         let biome = loader
             .biome_at(walker.feet.xz().floor().as_ivec2())
             .map(String::from);
@@ -48,9 +52,6 @@ fn pulse(
                 biome,
             },
         );
-    }
-    if is_due {
-        *counted = (real.elapsed(), 0);
     }
 }
 

@@ -153,9 +153,10 @@ fn file(
     for (_, mut kept, place) in &mut kept {
         let key = kept.shelf.of(ColumnPos::containing(place.translation));
         kept.has_moved |= place.is_changed();
+        let is_turn = (key.1 + 17 * key.2).rem_euclid(MOVE_PERIOD as i32) as u32 == *frame;
         if kept.filed != Some(key)
             || store.changed.contains(&kept.container)
-            || (kept.has_moved && *frame == 0)
+            || (kept.has_moved && is_turn)
         {
             shelves
                 .outdated
