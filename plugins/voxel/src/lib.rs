@@ -33,6 +33,7 @@ mod flow;
 mod jobs;
 mod light;
 pub mod mesh;
+mod model;
 #[cfg(feature = "net")]
 pub mod net;
 mod obstacles;
@@ -52,6 +53,7 @@ pub use blocks::{
 pub use coords::{AREA, ColumnPos, HeightError, SIDE, VOLUME, WORLD_RADIUS, WorldHeight};
 pub use flow::{FlowSettings, VoxelFlowPlugin, WashedAway};
 pub use light::{ColumnLight, Light, MAX_LIGHT};
+pub use model::{ModelError, Voxel, VoxelModel};
 pub use plugin::{VoxelPlugin, VoxelSystems, WorldSeed};
 pub use save::{SaveError, SaveSettings, SaveTicket, WorldSave};
 pub use storage::{Column, Section};

@@ -63,6 +63,7 @@ struct Slot {
 pub struct VoxelWorld {
     blocks: Blocks,
     height: WorldHeight,
+    origin: ColumnPos,
     columns: ColumnMap<Slot>,
     arrivals: u64,
     /// Columns whose light must be computed, and is not being.
@@ -89,6 +90,7 @@ impl VoxelWorld {
         Self {
             blocks,
             height,
+            origin: default(),
             columns: default(),
             arrivals: 0,
             unlit: default(),
@@ -112,6 +114,22 @@ impl VoxelWorld {
     /// The height.
     pub fn height(&self) -> WorldHeight {
         self.height
+    }
+
+    /// The block whose lowest corner is at zero in `Transform`s, and in every point given here as a
+    /// `Vec3`. It is zero itself unless the origin floats.
+    pub fn origin(&self) -> IVec3 {
+        self.origin.origin()
+    }
+
+    /// The block that holds `point`.
+    pub fn cell_at(&self, point: Vec3) -> IVec3 {
+        point.floor().as_ivec3().saturating_add(self.origin())
+    }
+
+    /// The point at the lowest corner of the block at `position`.
+    pub fn corner_of(&self, position: IVec3) -> Vec3 {
+        position.saturating_sub(self.origin()).as_vec3()
     }
 
     /// The block at `position`, or `None` if its column is not loaded. Above and below the world
