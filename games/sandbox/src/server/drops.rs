@@ -1,8 +1,6 @@
 //! Items on the ground: they fall, slide, float, heap together and are picked up.
 
-use std::collections::HashMap;
-
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
 use playfield::{
     net::Away,
     prelude::*,
@@ -28,18 +26,22 @@ const PICKUP_RANGE: f32 = 1.35;
 /// Seconds before it can be picked up: when it fell, and when it was thrown.
 const FALLEN_WAIT: f32 = 0.25;
 const THROWN_WAIT: f32 = 2.0;
-/// Drops at rest look at the ground under them once in so many ticks.
-const DOZE: u32 = 8;
-/// The side of the squares in which players are looked for, in blocks.
-const SQUARE: f32 = 8.0;
+/// From how far away players are sent a drop, in blocks.
+const SIGHT: f32 = 32.0;
+/// The side of the squares in which players and resting drops are looked for, in blocks.
+const SQUARE: f32 = 4.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.require_plugin(VoxelFlowPlugin)
+        .init_resource::<Piles>()
         .add_observer(restore)
+        .add_observer(leave_pile)
         .add_systems(FixedUpdate, leave_washed.after(VoxelSystems::Flow))
         .add_systems(
             FixedUpdate,
-            (fall, heap, pick_up).chain().after(NetSystems::Simulate),
+            (wake, fall, heap, pick_up)
+                .chain()
+                .after(NetSystems::Simulate),
         );
 }
 
@@ -47,18 +49,39 @@ pub(super) fn plugin(app: &mut App) {
 struct Loose {
     velocity: Vec3,
     wait: f32,
-    is_resting: bool,
+}
+
+/// A drop that lies still in this cell. It costs nothing until a block beside it changes.
+#[derive(Component)]
+struct Resting(IVec3);
+
+/// The resting drops, each with its cell, by square.
+#[derive(Resource, Default)]
+struct Piles(HashMap<IVec2, Vec<(Entity, IVec3)>>);
+
+impl Piles {
+    fn at(&self, square: IVec2) -> impl Iterator<Item = (Entity, IVec3)> {
+        self.0.get(&square).into_iter().flatten().copied()
+    }
+}
+
+fn square_of(point: Vec2) -> IVec2 {
+    (point / SQUARE).floor().as_ivec2()
+}
+
+fn squares_between(first: Vec2, last: Vec2) -> impl Iterator<Item = IVec2> {
+    let (first, last) = (square_of(first), square_of(last));
+    (first.x..=last.x).flat_map(move |x| (first.y..=last.y).map(move |z| IVec2::new(x, z)))
 }
 
 fn loose(stack: Stack, velocity: Vec3, wait: f32) -> impl Bundle {
     (
         Dropped(stack),
-        Loose {
-            velocity,
-            wait,
-            is_resting: false,
+        Loose { velocity, wait },
+        Replicated {
+            range: SIGHT,
+            ..default()
         },
-        Replicated::default(),
     )
 }
 
@@ -162,20 +185,53 @@ fn leave_washed(mut washed: MessageReader<WashedAway>, content: Res<Content>, mu
     }
 }
 
+fn leave_pile(left: On<Remove, Resting>, drops: Query<&Resting>, mut piles: ResMut<Piles>) {
+    let Ok(Resting(cell)) = drops.get(left.entity) else {
+        return;
+    };
+    let square = square_of(cell.xz().as_vec2());
+    let pile = piles.0.entry(square).or_default();
+    pile.retain(|it| it.0 != left.entity);
+    if pile.is_empty() {
+        piles.0.remove(&square);
+    }
+}
+
+fn wake(
+    mut changes: MessageReader<BlockChanged>,
+    mut loads: MessageReader<ColumnLoaded>,
+    piles: Res<Piles>,
+    mut commands: Commands,
+) {
+    let cells = changes.read().map(|it| (it.position, it.position));
+    let columns = loads
+        .read()
+        .map(|it| it.0.origin())
+        .map(|it| (it, it + IVec3::new(15, 1 << 16, 15)));
+    for (first, last) in cells
+        .chain(columns)
+        .map(|(first, last)| (first - 1, last + 1))
+    {
+        let near =
+            squares_between(first.xz().as_vec2(), last.xz().as_vec2()).flat_map(|it| piles.at(it));
+        for (entity, _) in near.filter(|&(_, cell)| cell.clamp(first, last) == cell) {
+            commands.entity(entity).try_remove::<Resting>();
+        }
+    }
+}
+
 fn fall(
-    drops: Query<(Entity, &mut Loose, &mut Transform)>,
+    drops: Query<(Entity, &mut Loose, &mut Transform), Without<Resting>>,
     world: Res<VoxelWorld>,
     time: Res<Time>,
-    mut tick: Local<u32>,
+    mut commands: Commands,
 ) {
-    *tick = tick.wrapping_add(1);
     let seconds = time.delta_secs();
     let kept = SPEED_KEPT.map(|it| ops::powf(it, seconds / 0.05));
     for (entity, mut drop, place) in drops {
         drop.wait -= seconds;
         let mut feet = place.translation;
-        let dozes = drop.is_resting && !tick.wrapping_add(entity.index_u32()).is_multiple_of(DOZE);
-        if dozes || world.column(ColumnPos::containing(feet)).is_none() {
+        if world.column(ColumnPos::containing(feet)).is_none() {
             continue;
         }
         if world.is_obstructed(DROP_BODY, feet) {
@@ -201,20 +257,26 @@ fn fall(
             Vec3::ZERO,
             velocity * Vec3::new(kept, 1.0, kept),
         );
-        drop.is_resting = (is_grounded || is_afloat)
+        let is_resting = (is_grounded || is_afloat)
             && drop.velocity.xz().length() < 0.05
             && world.current_at(middle) == Vec3::ZERO;
-        if drop.is_resting {
+        if is_resting {
             drop.velocity = Vec3::ZERO;
         }
-        let end = if drop.is_resting {
+        let end = if is_resting {
             feet.with_y(if is_afloat { feet.y } else { moved.feet.y })
         } else {
             moved.feet
         };
+        let end = end.with_y(end.y.max(0.0));
         place
             .map_unchanged(|it| &mut it.translation)
-            .set_if_neq(end.with_y(end.y.max(0.0)));
+            .set_if_neq(end);
+        if is_resting && drop.wait <= 0.0 {
+            commands
+                .entity(entity)
+                .try_insert(Resting(end.floor().as_ivec3()));
+        }
     }
 }
 
@@ -236,40 +298,40 @@ fn way_out(world: &VoxelWorld, feet: Vec3) -> Vec3 {
         .unwrap_or(middle + Vec3::Y)
 }
 
-/// Twice a second, like items at rest in one cell become one stack.
+/// A drop that comes to rest joins a like stack in its cell, as far as that has room.
 fn heap(
-    mut drops: Query<(Entity, &Loose, &Kept, &Transform, &mut Dropped)>,
+    arrivals: Query<(Entity, &Resting), Added<Resting>>,
+    mut drops: Query<(&Kept, &mut Dropped)>,
+    mut piles: ResMut<Piles>,
     mut litter: Litter,
-    mut tick: Local<u32>,
 ) {
-    *tick = (*tick + 1) % 32;
-    if *tick > 0 {
-        return;
-    }
-    let (mut heaps, mut touched) = (HashMap::new(), Vec::new());
-    for (entity, _, kept, place, shown) in drops
-        .iter()
-        .filter(|it| it.1.is_resting && it.1.wait <= 0.0)
-    {
-        let own = (entity, kept.container);
-        let heap = heaps
-            .entry((place.translation.floor().as_ivec3(), shown.0.item))
-            .or_insert(own);
-        if *heap != own {
-            touched.extend([*heap, own]);
-            if litter.store.transact(|it| it.pour(own.1, heap.1)) != Ok(true) {
-                *heap = own;
+    for (entity, &Resting(cell)) in &arrivals {
+        let Ok((own, item)) = drops.get(entity).map(|it| (it.0.container, it.1.0.item)) else {
+            continue;
+        };
+        let pile = piles.0.entry(square_of(cell.xz().as_vec2())).or_default();
+        let mut is_poured = false;
+        for &(other, _) in pile.iter().filter(|it| it.1 == cell) {
+            if let Ok((heap, shown)) = drops.get_mut(other)
+                && shown.0.item == item
+                && !is_poured
+            {
+                is_poured = litter.store.transact(|it| it.pour(own, heap.container)) == Ok(true);
+                litter.settle(other, heap.container, Some(shown));
             }
         }
-    }
-    for (entity, container) in touched {
-        litter.settle(entity, container, drops.get_mut(entity).ok().map(|it| it.4));
+        if !is_poured {
+            pile.push((entity, cell));
+        }
+        litter.settle(entity, own, drops.get_mut(entity).ok().map(|it| it.1));
     }
 }
 
 fn pick_up(
-    drops: Populated<(Entity, &Loose, &Kept, &Transform, &mut Dropped)>,
+    mut drops: Populated<(&Loose, &Kept, &Transform, &mut Dropped)>,
+    moving: Query<Entity, (With<Loose>, Without<Resting>)>,
     players: Query<(&Walker, &Belongings), Without<Away>>,
+    piles: Res<Piles>,
     mut litter: Litter,
     mut tick: Local<u32>,
 ) {
@@ -277,23 +339,27 @@ fn pick_up(
     if *tick > 0 {
         return;
     }
-    let square = |point: Vec2| (point / SQUARE).floor().as_ivec2();
     let mut nearby = HashMap::<IVec2, Vec<(Vec3, ContainerId)>>::new();
     for (&Walker { feet, .. }, belongings) in &players {
-        let (first, last) = (
-            square(feet.xz() - PICKUP_RANGE),
-            square(feet.xz() + PICKUP_RANGE),
-        );
-        for (x, z) in (first.x..=last.x).flat_map(|x| (first.y..=last.y).map(move |z| (x, z))) {
+        for square in squares_between(feet.xz() - PICKUP_RANGE, feet.xz() + PICKUP_RANGE) {
             nearby
-                .entry(IVec2::new(x, z))
+                .entry(square)
                 .or_default()
                 .push((feet, belongings.pockets.pack));
         }
     }
-    for (entity, _, kept, place, shown) in drops.into_iter().filter(|it| it.1.wait <= 0.0) {
+    let resting = nearby
+        .keys()
+        .flat_map(|&square| piles.at(square))
+        .map(|it| it.0);
+    for entity in moving.iter().chain(resting) {
+        let Some((_, kept, place, shown)) =
+            drops.get_mut(entity).ok().filter(|it| it.0.wait <= 0.0)
+        else {
+            continue;
+        };
         let point = place.translation;
-        let takers = nearby.get(&square(point.xz())).into_iter().flatten();
+        let takers = nearby.get(&square_of(point.xz())).into_iter().flatten();
         let mut is_touched = false;
         for &(_, pack) in takers.filter(|(feet, _)| {
             point.distance(point.clamp(*feet, *feet + Vec3::Y * BODY.height)) <= PICKUP_RANGE

@@ -151,13 +151,14 @@ fn file(
 ) {
     *frame = (*frame + 1) % MOVE_PERIOD;
     for (_, mut kept, place) in &mut kept {
+        let is_restocked = store.changed.contains(&kept.container);
+        if !(is_restocked || kept.has_moved || place.is_changed()) {
+            continue;
+        }
         let key = kept.shelf.of(ColumnPos::containing(place.translation));
         kept.has_moved |= place.is_changed();
         let is_turn = (key.1 + 17 * key.2).rem_euclid(MOVE_PERIOD as i32) as u32 == *frame;
-        if kept.filed != Some(key)
-            || store.changed.contains(&kept.container)
-            || (kept.has_moved && is_turn)
-        {
+        if kept.filed != Some(key) || is_restocked || (kept.has_moved && is_turn) {
             shelves
                 .outdated
                 .extend(kept.filed.replace(key).into_iter().chain([key]));

@@ -174,6 +174,7 @@ fn reshape(world: &World, ledger: &mut Ledger, entity: Entity) -> Option<()> {
         priority: Some(replicated.priority.clamp(0.01, 100.0))
             .filter(|it| !it.is_nan())
             .unwrap_or(1.0),
+        range: replicated.range.min(f32::INFINITY).max(1e-3),
         version: 0,
         rules: rules.map(|(bit, _)| 1 << bit).sum(),
         owner,

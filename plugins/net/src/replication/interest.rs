@@ -105,7 +105,12 @@ impl<'a> Lookout<'a> {
     pub(super) fn remoteness(&self, glance: &Glance) -> f32 {
         match self.bubble {
             Some((centre, radius)) if glance.is_placed => {
-                glance.position.distance_squared(centre) * (radius * radius).recip()
+                let radius = if glance.range < radius {
+                    glance.range
+                } else {
+                    radius
+                };
+                glance.position.distance_squared(centre) / (radius * radius)
             }
             _ => 0.0,
         }
@@ -131,7 +136,9 @@ pub(super) struct Grid {
     side: u32,
     /// Where each cell's run starts in `members`.
     starts: Vec<u32>,
-    members: Vec<(Vec3, u32)>,
+    /// Place, the square of the range, and slot.
+    members: Vec<(Vec3, f32, u32)>,
+    longest_range: f32,
 }
 
 impl Grid {
@@ -144,19 +151,25 @@ impl Grid {
         cell as usize & (self.side as usize - 1)
     }
 
-    pub fn build(&mut self, glances: &[Glance], radius: f32) {
+    /// Takes either the entities that have a range of their own, or the others.
+    pub fn build(&mut self, glances: &[Glance], have_range: bool, radius: f32) {
         self.is_built = true;
+        let placed = (0..)
+            .zip(glances)
+            .filter(|(_, it)| it.is_placed && it.range.is_finite() == have_range);
+        let placed: Vec<_> = placed
+            .map(|(slot, it)| (it.position, it.range * it.range, slot))
+            .collect();
+        self.longest_range = placed.iter().map(|it| it.1).fold(1e-6, f32::max).sqrt();
         // Cells that suited one small bubble would have a large one search the whole grid.
-        self.cells_per_metre = 4.0 / radius.max(std::mem::take(&mut self.widest).min(1e4) / 2.0);
-        self.side = (glances.len().isqrt() as u32)
+        let radius = radius.max(std::mem::take(&mut self.widest).min(1e4) / 2.0);
+        self.cells_per_metre = 4.0 / radius.min(self.longest_range);
+        self.side = (placed.len().isqrt() as u32)
             .next_power_of_two()
             .clamp(16, 512);
-        let placed = (0..).zip(glances).filter(|(_, it)| it.is_placed);
         let index =
             |at: Vec3| self.fold(self.cell(at.z)) * self.side as usize + self.fold(self.cell(at.x));
-        let homes: Vec<_> = placed
-            .map(|(slot, it)| (index(it.position), it.position, slot))
-            .collect();
+        let homes: Vec<_> = placed.into_iter().map(|it| (index(it.0), it)).collect();
 
         self.starts.clear();
         self.starts.resize(self.side.pow(2) as usize + 2, 0);
@@ -165,16 +178,16 @@ impl Grid {
             .for_each(|&(cell, ..)| self.starts[cell + 2] += 1);
         (1..self.starts.len()).for_each(|at| self.starts[at] += self.starts[at - 1]);
         self.members.resize(homes.len(), default());
-        for (cell, position, slot) in homes {
-            self.members[self.starts[cell + 1] as usize] = (position, slot);
+        for (cell, member) in homes {
+            self.members[self.starts[cell + 1] as usize] = member;
             self.starts[cell + 1] += 1;
         }
     }
 
-    /// Passes `found` each slot within `radius` of `centre`, once.
+    /// Passes `found` each slot within `radius` of `centre` and within its own range, once.
     pub fn search(&mut self, centre: Vec3, radius: f32, mut found: impl FnMut(u32)) {
         self.widest = self.widest.max(radius);
-        let side = self.side as usize;
+        let (side, radius) = (self.side as usize, radius.min(self.longest_range));
         let span = |middle: f32| {
             let (first, last) = (self.cell(middle - radius), self.cell(middle + radius));
             (
@@ -190,8 +203,9 @@ impl Grid {
             ] {
                 let run =
                     self.starts[row + cells.start] as usize..self.starts[row + cells.end] as usize;
-                for &(position, slot) in &self.members[run] {
-                    if position.distance_squared(centre) <= radius * radius {
+                for &(position, range_squared, slot) in &self.members[run] {
+                    let away = position.distance_squared(centre);
+                    if away <= radius * radius && away <= range_squared {
                         found(slot);
                     }
                 }

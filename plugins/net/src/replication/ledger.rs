@@ -114,6 +114,7 @@ impl Entry {
 pub(super) struct Glance {
     pub position: Vec3,
     pub priority: f32,
+    pub range: f32,
     /// Of the public face.
     pub version: Version,
     /// A bit for each sight rule that applies.
@@ -128,6 +129,7 @@ impl Glance {
     const VACANT: Self = Self {
         position: Vec3::ZERO,
         priority: 0.0,
+        range: 0.0,
         version: 0,
         rules: 0,
         owner: None,
@@ -177,7 +179,8 @@ pub(crate) struct Ledger {
     /// Those that no bubble leaves out.
     pub(super) unplaced: Slots,
     /// Built when a bubble first needs it after a capture.
-    pub(super) grid: Grid,
+    /// The second holds what has a range of its own, so that a wide bubble need not walk past it.
+    pub(super) grids: [Grid; 2],
     pub(super) codes: super::packet::Codes,
     /// Entities whose set of components may have changed.
     pub(super) misshapen: Vec<Entity>,
@@ -259,7 +262,7 @@ impl Ledger {
             }
             entry.is_stirred
         });
-        self.grid.is_built = false;
+        self.grids.iter_mut().for_each(|it| it.is_built = false);
         self.codes.start_round(self.entries.len());
         self.codes.is_shared = clients > 1;
     }

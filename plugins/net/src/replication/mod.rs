@@ -54,6 +54,9 @@ pub struct Replicated {
     pub priority: f32,
     /// Whether it is sent outside a [`Bubble`] too, as one with no `Transform` always is.
     pub everywhere: bool,
+    /// From how far away it is sent, if that is less than a [`Bubble`]'s radius: for things that are
+    /// many and small. Infinite by default.
+    pub range: f32,
 }
 
 impl Default for Replicated {
@@ -61,6 +64,7 @@ impl Default for Replicated {
         Self {
             priority: 1.0,
             everywhere: false,
+            range: f32::INFINITY,
         }
     }
 }

@@ -189,15 +189,17 @@ impl View {
         match lookout.bubble {
             None => found.extend(ledger.live.without(&self.slots)),
             Some((centre, radius)) => {
-                if !ledger.grid.is_built {
-                    ledger.grid.build(&ledger.glances, radius);
-                }
                 let mut note = |slot| {
                     if !self.slots.has(slot) {
                         found.push(slot);
                     }
                 };
-                ledger.grid.search(centre, radius, &mut note);
+                for (grid, has_range) in ledger.grids.iter_mut().zip([false, true]) {
+                    if !grid.is_built {
+                        grid.build(&ledger.glances, has_range, radius);
+                    }
+                    grid.search(centre, radius, &mut note);
+                }
                 lookout.owned().for_each(note);
                 found.extend(ledger.unplaced.without(&self.slots));
                 found.sort_unstable();

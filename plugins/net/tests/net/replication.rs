@@ -196,6 +196,26 @@ fn a_moving_bubble_ends_with_exactly_what_is_inside() {
 }
 
 #[test]
+fn an_entity_with_a_range_comes_and_goes_inside_the_bubble() {
+    let mut apps = party(&["Ada"], default(), kit);
+    let ada = player(&mut apps.server, "Ada");
+    let world = apps.server.world_mut();
+    world.entity_mut(ada).insert(Bubble::new(100.0));
+    let short = Replicated {
+        range: 10.0,
+        ..default()
+    };
+    let [small, large] = [short, default()].map(|it| world.spawn((it, Transform::default())).id());
+    for (away, is_sent) in [(30.0, false), (9.0, true), (10.3, true), (11.0, false)] {
+        let mut place = apps.server.world_mut().get_mut::<Transform>(ada).unwrap();
+        place.translation = Vec3::X * away;
+        apps.step(SECOND);
+        assert_eq!(copy(&apps, 0, small).is_some(), is_sent, "from {away}");
+        assert!(copy(&apps, 0, large).is_some());
+    }
+}
+
+#[test]
 fn ticks_and_sequences_wrap() {
     let mut apps = LinkedApps::new(|app| kit(app.add_plugins(server)));
     // The tick and the snapshot number wrap within seconds, and the count of inputs later.
