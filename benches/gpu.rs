@@ -1,8 +1,9 @@
-//! Particles and weather on the GPU, through their plugins. `docs/performance.md` describes each case.
+//! Particles, weather and voxels on the GPU, through their plugins. `docs/performance.md` describes each case.
 
 mod emit;
 mod stage;
 mod storm;
+mod terrain;
 
 use std::{f32::consts::TAU, time::Instant};
 
@@ -244,6 +245,9 @@ fn mean_over_pairs(particles: &[Particle], radius: f32, weight: impl Fn(f32) -> 
 }
 
 fn main() {
+    if terrain::play_side() {
+        return;
+    }
     let (report, mut bench) = (Report::from_args(), Bench::new());
     let sizes = [
         ("sph_1m", 100, Some(0.751)),
@@ -303,6 +307,7 @@ fn main() {
         }
     }
     storm::run(&report);
+    terrain::run(&report);
     for scene in Scene::all().filter(|it| report.wants(&it.name())) {
         let system = scene.spawn(bench.0.world_mut(), Runtime::Gpu, 1_000_000);
         let (time, particles) = bench.time(system, 1.0 / 60.0, 80);

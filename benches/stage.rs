@@ -8,8 +8,9 @@ use bevy::{
     log::LogPlugin,
     prelude::*,
     render::{
+        RenderApp,
         diagnostic::RenderDiagnosticsPlugin,
-        render_resource::{PollType, TextureFormat},
+        render_resource::{PipelineCache, PollType, TextureFormat},
         renderer::RenderDevice,
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
@@ -22,6 +23,7 @@ const SIZE: UVec2 = UVec2::new(1920, 1080);
 pub struct Stage {
     pub app: App,
     target: Handle<Image>,
+    camera: Entity,
 }
 
 impl Stage {
@@ -36,14 +38,56 @@ impl Stage {
         setup(&mut app);
         let target = Image::new_target_texture(SIZE.x, SIZE.y, TextureFormat::Rgba8UnormSrgb, None);
         let target = app.world_mut().add_asset(target);
-        app.world_mut().spawn((
-            Camera3d::default(),
-            RenderTarget::from(target.clone()),
-            camera,
-        ));
+        let camera = app
+            .world_mut()
+            .spawn((
+                Camera3d::default(),
+                RenderTarget::from(target.clone()),
+                camera,
+            ))
+            .id();
         app.finish();
         app.cleanup();
-        Self { app, target }
+        Self {
+            app,
+            target,
+            camera,
+        }
+    }
+
+    pub fn camera(&mut self) -> EntityWorldMut<'_> {
+        self.app.world_mut().entity_mut(self.camera)
+    }
+
+    /// Whether a plugin has said so since the last call.
+    pub fn is_loading(&mut self) -> bool {
+        self.app
+            .world_mut()
+            .resource_mut::<Messages<StillLoading>>()
+            .drain()
+            .count()
+            > 0
+    }
+
+    /// Draws frames until nothing has been loading or compiling for thirty, and forgets their times.
+    pub fn settle(&mut self) {
+        let mut quiet = 0;
+        while quiet < 30 {
+            self.cpu_ms(1);
+            let is_loading = self.is_loading();
+            let cache = self
+                .app
+                .sub_app(RenderApp)
+                .world()
+                .resource::<PipelineCache>();
+            quiet = if is_loading || cache.waiting_pipelines().next().is_some() {
+                0
+            } else {
+                quiet + 1
+            };
+        }
+        let mut diagnostics = self.app.world_mut().resource_mut::<DiagnosticsStore>();
+        diagnostics.iter_mut().for_each(|it| it.clear_history());
     }
 
     fn wait(&self) {

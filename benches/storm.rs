@@ -1,10 +1,6 @@
 //! The weather on the GPU, through the plugin.
 
-use bevy::{
-    diagnostic::DiagnosticsStore,
-    prelude::*,
-    render::{RenderApp, render_resource::PipelineCache},
-};
+use bevy::prelude::*;
 use playfield::prelude::*;
 use playfield_benches::report::{Against, Report, median_ms};
 
@@ -23,32 +19,15 @@ const PASSES: [&str; 8] = [
     "bolt",
 ];
 
-fn tell(app: &mut App, lines: &[&str]) {
+fn tell(stage: &mut Stage, lines: &[&str]) {
     for line in lines {
-        app.world_mut()
+        stage
+            .app
+            .world_mut()
             .resource_mut::<CommandQueue>()
             .push(Caller::Console, *line);
     }
-    let mut quiet = 0;
-    while quiet < 30 {
-        app.update();
-        let is_loading = app
-            .world_mut()
-            .resource_mut::<Messages<StillLoading>>()
-            .drain()
-            .count()
-            > 0;
-        let cache = app.sub_app(RenderApp).world().resource::<PipelineCache>();
-        quiet = if is_loading || cache.waiting_pipelines().next().is_some() {
-            0
-        } else {
-            quiet + 1
-        };
-    }
-    app.world_mut()
-        .resource_mut::<DiagnosticsStore>()
-        .iter_mut()
-        .for_each(|it| it.clear_history());
+    stage.settle();
 }
 
 /// The default terrain, from where the example `voxel_terrain` sees it.
@@ -83,7 +62,7 @@ fn storm_frame(report: &Report, stage: &mut Stage) {
     let mut gpu = frames.clone();
     for round in 1..=ROUNDS {
         for (at, kind) in KINDS.into_iter().enumerate() {
-            tell(&mut stage.app, &[&format!("weather {kind} now")]);
+            tell(stage, &[&format!("weather {kind} now")]);
             frames[at].push(stage.frame_ms(FRAMES));
             gpu[at].push(stage.gpu_ms(FRAMES));
             if round < ROUNDS {
@@ -131,7 +110,7 @@ fn storm_frame(report: &Report, stage: &mut Stage) {
 
 fn rain_1m(report: &Report, stage: &mut Stage) {
     tell(
-        &mut stage.app,
+        stage,
         &[
             "weather storm now",
             "set weather.kinds.storm.lightning 0",
@@ -139,7 +118,7 @@ fn rain_1m(report: &Report, stage: &mut Stage) {
         ],
     );
     let without = stage.save_picture("rain_none");
-    tell(&mut stage.app, &["set weather_look.drops 1000000"]);
+    tell(stage, &["set weather_look.drops 1000000"]);
     stage.frame_ms(FRAMES);
     for (case, span) in [
         ("rain_1m", "weather_drops"),

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::{
     core::AnchorPosition,
     prelude::*,
-    voxel::net::GrantedView,
+    voxel::{net::GrantedView, render::Handover},
     weather::{Submerged, WorldEdge},
 };
 
@@ -24,13 +24,18 @@ fn find_edge(
         Option<Res<GrantedView>>,
         Option<Res<StreamingSettings>>,
     ),
+    handover: Option<Res<Handover>>,
     mut edge: ResMut<WorldEdge>,
 ) {
     let columns = (granted.map(|it| it.0))
         .or_else(|| cameras.iter().filter_map(|it| it?.radius).min())
         .or_else(|| Some(streaming?.view_distance));
     let columns = columns.filter(|_| world.columns().len() > 0);
-    edge.set_if_neq(WorldEdge(columns.map(|it| it.clamp(1, 64) as f32 * 16.0)));
+    let (near, far) = (
+        columns.map(|it| it.clamp(1, 64) as f32 * 16.0),
+        handover.and_then(|it| it.horizon()),
+    );
+    edge.set_if_neq(WorldEdge(near.into_iter().chain(far).reduce(f32::max)));
 }
 
 fn submerge(
@@ -39,7 +44,7 @@ fn submerge(
     mut commands: Commands,
 ) {
     for (camera, position, was_submerged) in &cameras {
-        let cell = position.get().floor().as_ivec3();
+        let cell = world.cell_at(position.get());
         match world.liquid_at(position.get()) {
             Some(liquid) => {
                 let depth = (1..).take_while(|&up| {

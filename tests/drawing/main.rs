@@ -1,6 +1,7 @@
 //! Small scenes drawn on the GPU, or in software, and checked pixel by pixel.
 
 mod hooks;
+mod horizon;
 mod lab;
 #[cfg(target_os = "linux")]
 mod lab_window;

@@ -20,7 +20,7 @@ fn floor(app: &mut App, key_at: fn(IVec2) -> &'static str) {
         .insert_resource(light);
 }
 
-fn count_background(picture: &RgbImage) -> usize {
+pub fn count_background(picture: &RgbImage) -> usize {
     picture.pixels().filter(|it| it.0 == BACKGROUND).count()
 }
 

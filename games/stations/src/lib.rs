@@ -2,6 +2,7 @@
 
 mod broadcast;
 mod colonnade;
+mod horizon;
 mod knobs;
 mod library;
 mod lobby;
@@ -53,6 +54,7 @@ impl Plugin for StationsPlugin {
             .add_plugins((
                 knobs::plugin,
                 terrain::plugin,
+                horizon::plugin,
                 particles::plugin,
                 net::plugin,
                 moss::plugin,

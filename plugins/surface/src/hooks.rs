@@ -130,6 +130,15 @@ impl SurfaceHooks {
         self.iter().any(|hook| hook.enabled)
     }
 
+    /// Whether a hook that is on moves vertices or cuts holes, so that a mesh hides less than its
+    /// triangles would.
+    pub fn any_reshapes(&self) -> bool {
+        self.any_discards()
+            || self
+                .iter()
+                .any(|hook| hook.enabled && hook.stages.contains(&HookStage::Vertex))
+    }
+
     pub(crate) fn any_discards(&self) -> bool {
         (self.iter()).any(|hook| hook.enabled && hook.stages.contains(&HookStage::Discard))
     }

@@ -30,6 +30,7 @@ mod blocks;
 mod commands;
 mod coords;
 mod flow;
+mod horizon;
 mod jobs;
 mod light;
 pub mod mesh;
@@ -37,6 +38,7 @@ mod model;
 #[cfg(feature = "net")]
 pub mod net;
 mod obstacles;
+mod origin;
 mod plugin;
 #[cfg(feature = "render")]
 pub mod render;
@@ -52,8 +54,10 @@ pub use blocks::{
 };
 pub use coords::{AREA, ColumnPos, HeightError, SIDE, VOLUME, WORLD_RADIUS, WorldHeight};
 pub use flow::{FlowSettings, VoxelFlowPlugin, WashedAway};
+pub use horizon::{Horizon, HorizonSettings, Top};
 pub use light::{ColumnLight, Light, MAX_LIGHT};
 pub use model::{ModelError, Voxel, VoxelModel};
+pub use origin::{FloatingOrigin, OriginShifted, StaysPut};
 pub use plugin::{VoxelPlugin, VoxelSystems, WorldSeed};
 pub use save::{SaveError, SaveSettings, SaveTicket, WorldSave};
 pub use storage::{Column, Section};
@@ -71,9 +75,10 @@ pub mod prelude {
     #[cfg(feature = "render")]
     pub use crate::render::{BlockModels, LookSettings, TileSet, VoxelRenderPlugin};
     pub use crate::{
-        BlockChanged, BlockId, Blocks, Canvas, ColumnLoaded, ColumnPos, ColumnUnloaded, Generator,
-        Placing, Recipe, StreamingSettings, VoxelAnchor, VoxelBody, VoxelFlowPlugin, VoxelPlugin,
-        VoxelSystems, VoxelWorld, WashedAway, WorldHeight, WorldSave,
+        BlockChanged, BlockId, Blocks, Canvas, ColumnLoaded, ColumnPos, ColumnUnloaded,
+        FloatingOrigin, Generator, HorizonSettings, Placing, Recipe, StreamingSettings,
+        VoxelAnchor, VoxelBody, VoxelFlowPlugin, VoxelPlugin, VoxelSystems, VoxelWorld, WashedAway,
+        WorldHeight, WorldSave,
     };
 }
 

@@ -23,14 +23,22 @@ fn fill(
     mut obstacles: ResMut<Obstacles>,
     mut filled: Local<ColumnSet>,
     mut stale: Local<ColumnSet>,
+    mut origin: Local<ColumnPos>,
 ) {
+    let tile = |at: ColumnPos, origin: ColumnPos| IVec2::new(at.x - origin.x, at.z - origin.z);
+    let before = std::mem::replace(&mut *origin, ColumnPos::of(world.origin()));
+    if before != *origin {
+        filled
+            .drain()
+            .for_each(|it| obstacles.remove_from(SOURCE, tile(it, before)));
+    }
     let wanted: ColumnSet = (anchors.iter())
         .flat_map(|(anchor, position)| anchor.tiles(position.get()))
-        .map(|tile| ColumnPos::new(tile.x, tile.y))
+        .map(|tile| ColumnPos::new(tile.x + origin.x, tile.y + origin.z))
         .filter(|&column| world.column(column).is_some())
         .collect();
     for gone in filled.difference(&wanted) {
-        obstacles.remove_from(SOURCE, IVec2::new(gone.x, gone.z));
+        obstacles.remove_from(SOURCE, tile(*gone, *origin));
     }
     let changed = changes.read().map(|it| ColumnPos::of(it.position));
     stale.extend(changed.chain(loads.read().map(|it| it.0)));
@@ -40,11 +48,7 @@ fn fill(
 
     for at in stale.extract_if(|_| true).take(TILES_PER_FRAME) {
         if let Some(column) = world.column(at) {
-            obstacles.insert_from(
-                SOURCE,
-                IVec2::new(at.x, at.z),
-                tile_of(world.blocks(), column),
-            );
+            obstacles.insert_from(SOURCE, tile(at, *origin), tile_of(world.blocks(), column));
         }
     }
 }

@@ -5,7 +5,7 @@ use playfield_core::{prelude::*, ron_file::RonFile};
 
 use crate::{
     Blocks, Generator, Recipe, RecipeTerrain, SaveError, StreamingSettings, VoxelWorld,
-    WorldHeight, WorldSave, commands, obstacles, save,
+    WorldHeight, WorldSave, commands, horizon, obstacles, origin, save,
     save::{Origin, Store},
     streaming, world,
 };
@@ -19,6 +19,9 @@ pub enum VoxelSystems {
     Flow,
     /// Writes the messages for the frame's changes and starts relighting, in `PostUpdate`.
     Publish,
+    /// With a `VoxelRenderPlugin`: shows finished meshes in `PreUpdate`, and begins others in
+    /// `PostUpdate`.
+    Mesh,
 }
 
 /// The seed of a world that follows a [`Recipe`].
@@ -131,7 +134,12 @@ impl Plugin for VoxelPlugin {
                 PreUpdate,
                 VoxelSystems::Stream.before(CoreSystems::Commands),
             )
-            .add_plugins((world::plugin, obstacles::plugin));
+            .add_plugins((
+                world::plugin,
+                obstacles::plugin,
+                horizon::plugin,
+                origin::plugin,
+            ));
         if self.lit {
             app.add_plugins(world::lighting_plugin);
         }
@@ -141,7 +149,8 @@ impl Plugin for VoxelPlugin {
         if let Some(generator) = &self.generator {
             app.insert_resource(WorldSave::new(self.store.clone()))
                 .insert_resource(streaming::Loader::new(generator.clone()))
-                .add_plugins((streaming::plugin, save::plugin, commands::plugin));
+                .add_plugins((streaming::plugin, save::plugin, commands::plugin))
+                .add_plugins(horizon::survey_plugin);
         }
     }
 }

@@ -40,6 +40,8 @@ fn from_the_title_to_a_crafted_table_a_saved_world_and_back() {
             "--exec",
             "set voxel.streaming.view_distance 2",
             "--exec",
+            "set voxel.horizon.distance 0",
+            "--exec",
             "set shell.quality Low",
         ])
         .env("PLAYFIELD_CONTROL_DIR", data.path().join("control"));

@@ -23,6 +23,8 @@ fn client() -> Command {
         "240x135",
         "--exec",
         "set voxel.streaming.view_distance 2",
+        "--exec",
+        "set voxel.horizon.distance 0",
     ]);
     command
 }

@@ -44,11 +44,20 @@ impl Plugin for SandboxMenusPlugin {
         app.require_plugin(SandboxViewPlugin)
             .require_plugin(MatchmakingPlugin)
             .insert_resource(KeyFolder(self.data.join("keys")))
+            .insert_resource(HorizonSettings {
+                distance: 2048,
+                ..default()
+            })
             .add_plugins((shell, session, backdrop::plugin, hosting::plugin))
             .add_observer(|eyes: On<Add, Eyes>, mut commands: Commands| {
                 commands.entity(eyes.entity).insert(PlayerCamera);
             })
             .add_preference(view.within(2.0, 32.0))
+            .add_preference(Preference::new(
+                "Video",
+                "Horizon",
+                "voxel.horizon.distance",
+            ))
             .add_preference(Preference::new(
                 "Game",
                 "Crosshair",

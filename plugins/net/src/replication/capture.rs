@@ -174,7 +174,9 @@ fn reshape(world: &World, ledger: &mut Ledger, entity: Entity) -> Option<()> {
         priority: Some(replicated.priority.clamp(0.01, 100.0))
             .filter(|it| !it.is_nan())
             .unwrap_or(1.0),
-        range: replicated.range.min(f32::INFINITY).max(1e-3),
+        range: Some(replicated.range)
+            .filter(|it| !it.is_nan())
+            .map_or(f32::INFINITY, |it| it.max(1e-3)),
         version: 0,
         rules: rules.map(|(bit, _)| 1 << bit).sum(),
         owner,

@@ -168,6 +168,11 @@ impl Quad {
         BlockId(self.block as u16)
     }
 
+    /// Whether any sky light reaches it.
+    pub fn sees_sky(self) -> bool {
+        self.corners & 0x003f_003f_003f_003f != 0
+    }
+
     /// The corners at U and V of (0, 0), (1, 0), (0, 1) and (1, 1). Light is bilinear between them.
     pub fn corners(self) -> [Corner; 4] {
         [0, 16, 32, 48].map(|shift| {

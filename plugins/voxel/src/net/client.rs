@@ -44,7 +44,7 @@ struct Guess {
 }
 
 #[derive(Resource, Default)]
-struct Mirror {
+pub(super) struct Mirror {
     decoding: Jobs<Result<Column, MalformedColumn>>,
     /// Edits to columns that are still being decoded.
     early: ColumnMap<Vec<Delta>>,
@@ -174,7 +174,7 @@ fn request_view(
     }
 }
 
-fn receive(
+pub(super) fn receive(
     mut news: MessageReader<FromServer<TerrainNews>>,
     mut endings: MessageReader<Disconnected>,
     joined: Query<(), Added<LocalPlayer>>,

@@ -51,7 +51,7 @@ pub(super) struct Feed {
 
 /// Columns compressed once for all players.
 #[derive(Resource, Default)]
-struct Packed {
+pub(super) struct Packed {
     jobs: Jobs<Vec<u8>>,
     columns: ColumnMap<PackedColumn>,
 }
@@ -166,7 +166,7 @@ fn send_edits(
     }
 }
 
-fn send_columns(
+pub(super) fn send_columns(
     mut feeds: Query<(Entity, &mut Feed, &VoxelAnchor, AnchorPosition)>,
     mut packed: ResMut<Packed>,
     world: Res<VoxelWorld>,
@@ -184,10 +184,11 @@ fn send_columns(
         if feed.view_distance.is_none() {
             continue;
         }
-        for left in feed
-            .interest
-            .move_to(Area::round(position.get(), *anchor, &settings))
-        {
+        for left in feed.interest.move_to(Area::round(
+            world.cell_at(position.get()),
+            *anchor,
+            &settings,
+        )) {
             feed.outdated.remove(&left);
             to.send(player, &TerrainNews::Forget(left));
         }

@@ -3,6 +3,7 @@
 
 mod client;
 mod feed;
+mod horizon;
 mod rules;
 
 use bevy::prelude::*;
@@ -11,6 +12,7 @@ use playfield_net::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use client::{GrantedView, RemoteEdits};
+pub use horizon::GrantedHorizon;
 pub use rules::{Bodies, EditJudge, EditRefused, ServerSettings};
 
 use crate::{BlockId, Blocks, ColumnPos, WorldHeight};
@@ -26,6 +28,7 @@ impl Plugin for VoxelServerPlugin {
         app.require_plugin(NetServerPlugin).add_plugins((
             protocol_plugin,
             feed::plugin,
+            horizon::server_plugin,
             rules::plugin,
         ));
     }
@@ -41,8 +44,11 @@ pub struct VoxelClientPlugin;
 
 impl Plugin for VoxelClientPlugin {
     fn build(&self, app: &mut App) {
-        app.require_plugin(NetClientPlugin)
-            .add_plugins((protocol_plugin, client::plugin));
+        app.require_plugin(NetClientPlugin).add_plugins((
+            protocol_plugin,
+            client::plugin,
+            horizon::client_plugin,
+        ));
     }
 
     fn finish(&self, app: &mut App) {
@@ -71,7 +77,8 @@ pub fn edit_by<A: NetAction>(app: &mut App) {
 fn protocol_plugin(app: &mut App) {
     app.add_server_message::<TerrainNews>()
         .add_client_message::<ViewRequest>()
-        .add_action::<BlockEdit>();
+        .add_action::<BlockEdit>()
+        .add_plugins(horizon::protocol_plugin);
 }
 
 fn require_same_blocks(app: &mut App) {

@@ -29,6 +29,9 @@ pub struct ServerSettings {
     /// The furthest that terrain is sent, whatever a client asks for.
     #[reflect(@Limits(1.0, 64.0), @Unit("columns"))]
     pub max_view_distance: u32,
+    /// The furthest that the horizon is sent.
+    #[reflect(@Limits(0.0, 4096.0), @Unit("blocks"))]
+    pub max_horizon: u32,
 }
 
 impl Default for ServerSettings {
@@ -37,6 +40,7 @@ impl Default for ServerSettings {
             reach: 8.0,
             edit_rate: 60.0,
             max_view_distance: 32,
+            max_horizon: crate::HorizonSettings::MAX_DISTANCE,
         }
     }
 }
@@ -139,7 +143,8 @@ impl EditJudge<'_, '_> {
     pub fn reaches(&self, player: Entity, position: IVec3) -> bool {
         self.players.get(player).is_ok_and(|(_, feet, body)| {
             let eyes = feet.get() + body.map_or(Vec3::ZERO, |body| body.eyes());
-            let nearest = eyes.clamp(position.as_vec3(), position.as_vec3() + 1.0);
+            let corner = self.world.corner_of(position);
+            let nearest = eyes.clamp(corner, corner + 1.0);
             eyes.distance(nearest) <= self.settings.reach + REACH_SLACK
         })
     }

@@ -1,112 +1,78 @@
-//! Meshes out-of-date sections on the task pool, and keeps an entity for each batch of quads.
+//! Meshes out-of-date sections on the task pool, and hands their quads to the GPU.
 
 use bevy::{
-    camera::{primitives::Aabb, visibility::NoAutoAabb},
-    light::NotShadowCaster,
     prelude::*,
     tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
 };
 use playfield_core::StillLoading;
 
-use super::pages::{Lease, MAX_BATCH, QuadStore, padded};
+use super::{
+    clusters::{Batch, into_batches},
+    pages::{Lease, QuadStore},
+};
 use crate::{
-    Blocks, ColumnMap, ColumnPos, ColumnUnloaded, Pass, StreamingSettings, VoxelSystems,
+    Blocks, ColumnMap, ColumnPos, ColumnSet, ColumnUnloaded, StreamingSettings, VoxelSystems,
     VoxelWorld,
-    coords::{APRON, SIDE},
+    coords::APRON,
     jobs::Jobs,
-    mesh::{Mesher, Neighbourhood, Quad},
+    mesh::{Mesher, Neighbourhood},
 };
 
-/// Entities stand at the middle of their section, by which Bevy sorts the blended ones.
-const HALF_SECTION: Vec3 = Vec3::splat(SIDE as f32 / 2.0);
-/// How far the wind may carry a patch out of its cell.
-const MAX_SWAY: f32 = 0.35;
 /// Columns in one round of remeshing.
 const REMESH_COLUMNS: usize = 32;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Meshes>()
-        .add_systems(PreUpdate, (drop_unloaded, show_finished).chain())
-        .add_systems(PostUpdate, start_meshing.after(VoxelSystems::Publish));
-}
-
-/// Marks an entity that draws part of a section. Observe it to add, say, `RenderLayers`.
-#[derive(Component, Debug, Clone, Copy)]
-pub struct VoxelMesh {
-    /// The section's position, in sections.
-    pub section: IVec3,
-    /// The pass that it draws.
-    pub pass: Pass,
-    /// How many quads it draws.
-    pub quads: usize,
-}
-
-struct Batch {
-    pass: Pass,
-    quads: Vec<Quad>,
-    bounds: Aabb,
+        .add_systems(
+            PreUpdate,
+            (drop_unloaded, show_finished)
+                .chain()
+                .in_set(VoxelSystems::Mesh),
+        )
+        .add_systems(
+            PostUpdate,
+            start_meshing
+                .in_set(VoxelSystems::Mesh)
+                .after(VoxelSystems::Publish),
+        );
 }
 
 /// The new batches of some sections of a column, each with its height.
 type Meshed = Vec<(usize, Vec<Batch>)>;
 
 #[derive(Resource, Default)]
-struct Meshes {
+pub(super) struct Meshes {
     /// By column, then by section.
-    drawn: ColumnMap<Vec<Vec<(Entity, Lease)>>>,
+    drawn: ColumnMap<Vec<Vec<Lease>>>,
     first_meshes: Jobs<Meshed>,
     /// One task for all that changed, so that the sections on both sides of a broken block change
     /// in the same frame and no hole flashes between them.
     remeshing: Option<Task<Vec<(ColumnPos, Meshed)>>>,
 }
 
-/// The GPU memory that one section's `quads` take when drawn.
-pub fn gpu_bytes(blocks: &Blocks, quads: &[Quad]) -> usize {
-    let batches = into_batches(blocks, &mut quads.to_vec());
-    batches
-        .iter()
-        .map(|it| padded(it.quads.len()) * size_of::<Quad>())
-        .sum()
-}
-
-fn into_batches(blocks: &Blocks, quads: &mut [Quad]) -> Vec<Batch> {
-    let pass_of = |quad: &Quad| blocks.traits(quad.block()).pass;
-    quads.sort_by_key(pass_of);
-    let passes = quads.chunk_by(|a, b| pass_of(a) == pass_of(b));
-    let batches = passes
-        .flat_map(|quads| quads.chunks(MAX_BATCH))
-        .map(|quads| {
-            let corners = quads.iter().flat_map(|quad| {
-                let ([u, v], size) = (quad.face().tangents(), quad.size() - 1);
-                [
-                    quad.first_cell(),
-                    quad.first_cell() + u * size.x + v * size.y + 1,
-                ]
-            });
-            let bounds = Aabb::enclosing(corners.map(|it| it.as_vec3() - HALF_SECTION));
-            let mut bounds = bounds.unwrap_or_default();
-            if quads.iter().any(|it| it.is_patch()) {
-                bounds.half_extents += MAX_SWAY;
-            }
-            Batch {
-                pass: pass_of(&quads[0]),
-                quads: quads.to_vec(),
-                bounds,
-            }
-        });
-    batches.collect()
+impl Meshes {
+    pub fn is_drawn(&self, column: ColumnPos) -> bool {
+        self.drawn.contains_key(&column)
+    }
 }
 
 fn mesh_sections(
     blocks: &Blocks,
-    around: &Neighbourhood,
+    (position, around): (ColumnPos, &Neighbourhood),
     heights: impl Iterator<Item = usize>,
 ) -> Meshed {
     let (mut mesher, mut quads) = (Mesher::new(blocks), Vec::new());
     let sections = heights.map(|y| {
         quads.clear();
         mesher.mesh(around, y, &mut quads);
-        (y, into_batches(blocks, &mut quads))
+        (
+            y,
+            into_batches(
+                blocks,
+                IVec3::new(position.x, y as i32, position.z),
+                &mut quads,
+            ),
+        )
     });
     sections.collect()
 }
@@ -132,7 +98,7 @@ fn start_meshing(
             continue;
         };
         let (blocks, stale) = (world.blocks().clone(), world.take_stale_sections(position));
-        let job = move || mesh_sections(&blocks, &around, stale);
+        let job = move || mesh_sections(&blocks, (position, &around), stale);
         match is_drawn {
             true => changed.push((position, job)),
             false => meshes.first_meshes.start(position, job),
@@ -152,25 +118,20 @@ fn drop_unloaded(
     mut world: ResMut<VoxelWorld>,
     mut meshes: ResMut<Meshes>,
     mut store: QuadStore,
-    mut commands: Commands,
 ) {
-    for position in unloaded.read().flat_map(|it| it.0.square(APRON)) {
+    let affected: ColumnSet = unloaded.read().flat_map(|it| it.0.square(APRON)).collect();
+    for position in affected {
         meshes.first_meshes.cancel(position);
         world.bypass_change_detection().forget_meshes(position);
-        for (entity, lease) in meshes
-            .drawn
-            .remove(&position)
+        let sections = meshes.drawn.remove(&position).unwrap_or_default();
+        sections
             .into_iter()
             .flatten()
-            .flatten()
-        {
-            commands.entity(entity).try_despawn();
-            store.release(lease);
-        }
+            .for_each(|lease| store.release(lease));
     }
 }
 
-fn show_finished(meshes: ResMut<Meshes>, mut store: QuadStore, mut commands: Commands) {
+fn show_finished(meshes: ResMut<Meshes>, world: Res<VoxelWorld>, mut store: QuadStore) {
     let meshes = meshes.into_inner();
     let mut finished = Vec::new();
     if let Some(remeshed) = meshes.remeshing.as_mut().and_then(check_ready) {
@@ -187,38 +148,13 @@ fn show_finished(meshes: ResMut<Meshes>, mut store: QuadStore, mut commands: Com
         let drawn = meshes.drawn.entry(position).or_default();
         for (y, batches) in sections {
             drawn.resize_with(drawn.len().max(y + 1), Vec::new);
-            for (entity, lease) in drawn[y].drain(..) {
-                commands.entity(entity).try_despawn();
-                store.release(lease);
-            }
+            drawn[y].drain(..).for_each(|lease| store.release(lease));
             let section = IVec3::new(position.x, y as i32, position.z);
-            let shown = batches
-                .into_iter()
-                .map(|it| spawn(section, it, &mut store, &mut commands));
-            drawn[y].extend(shown);
+            drawn[y].extend(
+                batches
+                    .into_iter()
+                    .filter_map(|it| store.show(&world, section, it)),
+            );
         }
     }
-}
-
-fn spawn(
-    section: IVec3,
-    batch: Batch,
-    store: &mut QuadStore,
-    commands: &mut Commands,
-) -> (Entity, Lease) {
-    let Batch {
-        pass,
-        quads,
-        bounds,
-    } = batch;
-    let (lease, drawing) = store.upload(&quads, pass);
-    let middle = Transform::from_translation((section * SIDE as i32).as_vec3() + HALF_SECTION);
-    let mesh = VoxelMesh {
-        section,
-        pass,
-        quads: quads.len(),
-    };
-    let mut entity = commands.spawn((mesh, drawing, middle, bounds, NoAutoAabb));
-    entity.insert_if(NotShadowCaster, || pass == Pass::Blended);
-    (entity.id(), lease)
 }

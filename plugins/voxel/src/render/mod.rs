@@ -1,24 +1,39 @@
 //! Draws a [`VoxelWorld`] with Bevy's PBR, so that its lights, shadows, fog, TAA and atmosphere
 //! apply, as do the hooks of `playfield_surface`.
 
+mod clusters;
+mod culling;
+mod drawing;
+mod far;
+mod handover;
 mod icon;
 mod material;
 mod meshing;
 mod models;
 mod pages;
+mod palette;
+mod sight;
 mod tiles;
 
 use bevy::{asset::embedded_asset, prelude::*, render::RenderApp, shader::load_shader_library};
 use playfield_core::prelude::*;
 use playfield_surface::{SurfaceMaterialPlugin, SurfacePlugin};
 
+pub use clusters::gpu_bytes;
+pub use handover::Handover;
 pub use icon::block_icon;
-pub use material::LookSettings;
-pub use meshing::{VoxelMesh, gpu_bytes};
 pub use models::{BlockModels, block_mesh};
+pub use palette::LookSettings;
 pub use tiles::{TileError, TileSet};
 
-use crate::{Blocks, VoxelWorld};
+use crate::{Blocks, Pass, VoxelWorld};
+
+/// Marks an entity that draws terrain. Observe it to add, say, `RenderLayers`.
+#[derive(Component, Debug, Clone, Copy)]
+pub struct VoxelMesh {
+    /// The pass that it draws.
+    pub pass: Pass,
+}
 
 /// Draws the world of a [`VoxelPlugin`](crate::VoxelPlugin). Add it after `DefaultPlugins`; without
 /// a renderer it does nothing.
@@ -33,14 +48,26 @@ impl Plugin for VoxelRenderPlugin {
         if app.get_sub_app(RenderApp).is_none() {
             return;
         }
-        load_shader_library!(app, "quads.wgsl");
-        load_shader_library!(app, "faces.wgsl");
-        load_shader_library!(app, "patches.wgsl");
-        embedded_asset!(app, "terrain.wgsl");
+        load_shader_library!(app, "shaders/faces.wgsl");
+        load_shader_library!(app, "shaders/far_faces.wgsl");
+        load_shader_library!(app, "shaders/far_land.wgsl");
+        load_shader_library!(app, "shaders/handover.wgsl");
+        load_shader_library!(app, "shaders/patches.wgsl");
+        load_shader_library!(app, "shaders/placing.wgsl");
+        load_shader_library!(app, "shaders/quads.wgsl");
+        load_shader_library!(app, "shaders/sight.wgsl");
+        load_shader_library!(app, "shaders/visibility.wgsl");
+        embedded_asset!(app, "shaders/cull.wgsl");
+        embedded_asset!(app, "shaders/depth_tiles.wgsl");
+        embedded_asset!(app, "shaders/far_build.wgsl");
+        embedded_asset!(app, "shaders/occluders.wgsl");
+        embedded_asset!(app, "shaders/terrain.wgsl");
         app.require_plugin(SurfacePlugin)
             .add_settings::<LookSettings>("voxel.look")
             .add_plugins(SurfaceMaterialPlugin::<material::TerrainMaterial>::default())
-            .add_plugins((material::plugin, meshing::plugin));
+            .init_resource::<pages::Pages>()
+            .add_plugins((palette::plugin, meshing::plugin, handover::plugin))
+            .add_plugins((culling::plugin, far::plugin, drawing::plugin));
     }
 
     fn finish(&self, app: &mut App) {
@@ -62,7 +89,8 @@ impl Plugin for VoxelRenderPlugin {
         }
         let models = BlockModels::build(world);
         world.insert_resource(models);
-        world.init_resource::<material::Palette>();
-        world.init_resource::<pages::Pages>();
+        world.init_resource::<palette::Palette>();
+        app.sub_app_mut(RenderApp)
+            .init_resource::<drawing::Substitutes>();
     }
 }

@@ -1,134 +1,173 @@
-//! Where quads live on the GPU: a few large buffers, drawn through a few shared meshes.
+//! Where quads live on the GPU: a few large buffers, each for one pass.
 //!
-//! Bevy draws meshes, so a batch of quads is drawn as a blank mesh with as many, rounded up, and
-//! its `MeshTag` says where they start. An edit then costs one buffer write and no new asset.
+//! A page holds its clusters and then their quads. An edit costs two buffer writes and no new asset.
 
 use bevy::{
     asset::RenderAssetUsages,
+    camera::{primitives::Aabb, visibility::NoFrustumCulling},
     ecs::system::SystemParam,
-    mesh::{Indices, MeshTag, PrimitiveTopology},
-    platform::collections::HashMap,
     prelude::*,
-    render::storage::ShaderBuffer,
+    render::{Extract, storage::ShaderBuffer},
 };
 use offset_allocator::{Allocation, Allocator};
 use playfield_surface::BufferWrites;
 
-use super::material::{Palette, TerrainMaterial};
-use crate::{Pass, mesh::Quad};
+use super::{
+    clusters::{Batch, CLUSTER_QUADS, Cluster},
+    drawing::Drawing,
+    material::TerrainMaterial,
+    palette::Palette,
+};
+use crate::{Pass, VoxelWorld, coords::SIDE, mesh::Quad};
 
-/// The most quads that one entity draws.
-pub(super) const MAX_BATCH: usize = 2048;
-const MIN_BATCH: usize = 8;
-/// 16 MiB.
-const PAGE_QUADS: usize = 1 << 20;
-
-/// The size of the blank mesh for `quads`: four sizes to each doubling.
-pub(super) fn padded(quads: usize) -> usize {
-    quads.next_multiple_of((quads.next_power_of_two() / 8).max(MIN_BATCH))
-}
+/// A page's clusters, by pass: 17, 8.5 and 4.3 MiB.
+const CAPACITY: [u32; 3] = [1 << 16, 1 << 15, 1 << 14];
+const CLUSTER_BYTES: usize = CLUSTER_QUADS * size_of::<Quad>();
+/// Blended batches stand at the middle of their section, by which Bevy sorts them.
+const HALF_SECTION: Vec3 = Vec3::splat(SIDE as f32 / 2.0);
 
 struct Page {
-    buffer: Handle<ShaderBuffer>,
+    shown: ShownPage,
     space: Allocator,
-    /// By pass.
-    materials: [Handle<TerrainMaterial>; 3],
+    material: Handle<TerrainMaterial>,
+}
+
+/// What culling needs to know of a page.
+#[derive(Clone)]
+pub(super) struct ShownPage {
+    pub buffer: Handle<ShaderBuffer>,
+    pub pass: Pass,
+    pub capacity: u32,
+    /// No cluster past this has been used.
+    pub used: u32,
 }
 
 /// A batch's place in a page.
 pub(super) struct Lease {
     page: usize,
     allocation: Allocation,
+    clusters: usize,
+    /// A blended batch has one of its own.
+    entity: Option<Entity>,
 }
 
-#[derive(Resource)]
-pub(super) struct Pages {
-    pages: Vec<Page>,
-    blanks: HashMap<usize, Handle<Mesh>>,
-}
+#[derive(Resource, Default)]
+pub(super) struct Pages(Vec<Page>);
 
-impl FromWorld for Pages {
-    fn from_world(world: &mut World) -> Self {
-        let sizes = (1..=MAX_BATCH).filter(|&quads| padded(quads) == quads);
-        Self {
-            pages: Vec::new(),
-            blanks: sizes
-                .map(|quads| (quads, world.add_asset(blank(quads))))
-                .collect(),
-        }
-    }
-}
+/// The render world's copy of [`Pages`].
+#[derive(Resource, Default)]
+pub(super) struct ShownPages(pub Vec<ShownPage>);
 
-fn blank(quads: usize) -> Mesh {
-    let corners = (0..quads as u16).flat_map(|quad| [0, 1, 3, 0, 3, 2].map(|it| quad * 4 + it));
-    // Never read, but Bevy's pipelines expect a mesh to have both.
-    let zeros = vec![[0.0_f32; 3]; quads * 4];
-    Mesh::new(
-        PrimitiveTopology::TriangleList,
-        RenderAssetUsages::RENDER_WORLD,
-    )
-    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, zeros.clone())
-    .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, zeros)
-    .with_inserted_indices(Indices::U16(corners.collect()))
+pub(super) fn extract(pages: Extract<Res<Pages>>, mut shown: ResMut<ShownPages>) {
+    shown.0 = pages.0.iter().map(|it| it.shown.clone()).collect();
 }
 
 #[derive(SystemParam)]
-pub(super) struct QuadStore<'w> {
+pub(super) struct QuadStore<'w, 's> {
     pages: ResMut<'w, Pages>,
     palette: Res<'w, Palette>,
     writes: ResMut<'w, BufferWrites>,
     buffers: ResMut<'w, Assets<ShaderBuffer>>,
     materials: ResMut<'w, Assets<TerrainMaterial>>,
+    commands: Commands<'w, 's>,
 }
 
-impl QuadStore<'_> {
-    /// Uploads up to [`MAX_BATCH`] quads, and returns the components that draw them.
-    pub fn upload(&mut self, quads: &[Quad], pass: Pass) -> (Lease, impl Bundle + use<>) {
-        let size = padded(quads.len());
-        let lease = self.allocate(size);
-        let (page, first) = (&self.pages.pages[lease.page], lease.allocation.offset);
-        let mut bytes = bytemuck::cast_slice(quads).to_vec();
-        bytes.resize(size * size_of::<Quad>(), 0);
+impl QuadStore<'_, '_> {
+    /// Draws a batch until its lease is released.
+    pub fn show(&mut self, world: &VoxelWorld, section: IVec3, batch: Batch) -> Option<Lease> {
+        let mut lease = self.allocate(batch.pass, batch.clusters.len())?;
+        let (page, first) = (&mut self.pages.0[lease.page], lease.allocation.offset);
+        let clusters = first..first + lease.clusters as u32;
+        page.shown.used = page.shown.used.max(clusters.end);
+        let quads_at =
+            page.shown.capacity as usize * size_of::<Cluster>() + first as usize * CLUSTER_BYTES;
         (self.writes).write(
-            &page.buffer,
-            u64::from(first) * size_of::<Quad>() as u64,
-            bytes,
+            &page.shown.buffer,
+            quads_at as u64,
+            bytemuck::cast_slice(&batch.quads).to_vec(),
         );
-        let mesh = Mesh3d(self.pages.blanks[&size].clone());
-        let material = MeshMaterial3d(page.materials[pass as usize].clone());
-        (lease, (mesh, material, MeshTag(first)))
+        if batch.pass == Pass::Blended {
+            let drawing = Drawing::Run {
+                page: lease.page,
+                clusters,
+            };
+            let middle =
+                Transform::from_translation(world.corner_of(section * SIDE as i32) + HALF_SECTION);
+            let bounds = Aabb::from_min_max(-HALF_SECTION - 0.5, HALF_SECTION + 0.5);
+            let stand_in = self
+                .palette
+                .stand_in(drawing, page.material.clone(), batch.pass);
+            lease.entity = Some(self.commands.spawn((stand_in, middle, bounds)).id());
+        }
+        self.write_clusters(&lease, &batch.clusters);
+        Some(lease)
     }
 
     pub fn release(&mut self, lease: Lease) {
-        self.pages.pages[lease.page].space.free(lease.allocation);
-    }
-
-    fn allocate(&mut self, quads: usize) -> Lease {
-        for page in 0.. {
-            if page == self.pages.pages.len() {
-                self.add_page();
-            }
-            if let Some(allocation) = self.pages.pages[page].space.allocate(quads as u32) {
-                return Lease { page, allocation };
-            }
+        self.write_clusters(&lease, &vec![Cluster::default(); lease.clusters]);
+        self.pages.0[lease.page].space.free(lease.allocation);
+        if let Some(entity) = lease.entity {
+            self.commands.entity(entity).try_despawn();
         }
-        unreachable!("a new page has room for any batch")
     }
 
-    fn add_page(&mut self) {
-        let bytes = PAGE_QUADS * size_of::<Quad>();
-        let buffer = (self.buffers).add(ShaderBuffer::with_size(
+    fn write_clusters(&mut self, lease: &Lease, clusters: &[Cluster]) {
+        let offset = lease.allocation.offset as usize * size_of::<Cluster>();
+        let buffer = &self.pages.0[lease.page].shown.buffer;
+        self.writes.write(
+            buffer,
+            offset as u64,
+            bytemuck::cast_slice(clusters).to_vec(),
+        );
+    }
+
+    fn allocate(&mut self, pass: Pass, clusters: usize) -> Option<Lease> {
+        if clusters > CAPACITY[pass as usize] as usize / 2 {
+            error_once!(
+                "a section of {} quads is too intricate to draw",
+                clusters * CLUSTER_QUADS
+            );
+            return None;
+        }
+        (0..).find_map(|page| {
+            if page == self.pages.0.len() {
+                self.add_page(pass);
+            }
+            let Page { shown, space, .. } = &mut self.pages.0[page];
+            let allocation = (shown.pass == pass).then(|| space.allocate(clusters as u32))??;
+            Some(Lease {
+                page,
+                allocation,
+                clusters,
+                entity: None,
+            })
+        })
+    }
+
+    fn add_page(&mut self, pass: Pass) {
+        let capacity = CAPACITY[pass as usize];
+        let bytes = capacity as usize * (size_of::<Cluster>() + CLUSTER_BYTES);
+        let buffer = self.buffers.add(ShaderBuffer::with_size(
             bytes,
             RenderAssetUsages::RENDER_WORLD,
         ));
-        let materials = [Pass::Opaque, Pass::Cutout, Pass::Blended]
-            .map(|pass| self.materials.add(self.palette.material(&buffer, pass)));
-        // Batches and the gaps between them each take a node, and none is below the least size.
-        let nodes = PAGE_QUADS / MIN_BATCH + 2;
-        self.pages.pages.push(Page {
-            buffer,
-            space: Allocator::with_max_allocs(PAGE_QUADS as u32, nodes as u32),
-            materials,
+        let material = self.materials.add(self.palette.material(&buffer, pass));
+        if pass != Pass::Blended {
+            let stand_in =
+                self.palette
+                    .stand_in(Drawing::Page(self.pages.0.len()), material.clone(), pass);
+            self.commands.spawn((stand_in, NoFrustumCulling));
+        }
+        self.pages.0.push(Page {
+            shown: ShownPage {
+                buffer,
+                pass,
+                capacity,
+                used: 0,
+            },
+            // Batches and the gaps between them each take a node.
+            space: Allocator::with_max_allocs(capacity, capacity + 2),
+            material,
         });
     }
 }

@@ -160,6 +160,21 @@ impl WorldSave {
         }
     }
 
+    /// Those of `columns` that differ from what the generator draws.
+    pub(crate) fn edited_among(&self, columns: impl Iterator<Item = ColumnPos>) -> Vec<ColumnPos> {
+        let stored = self.store.as_ref().map(|it| it.edited());
+        let batches = self
+            .writing
+            .iter()
+            .map(|it| &*it.batch)
+            .chain([&self.unsaved]);
+        let is_edited = |position: &ColumnPos| {
+            stored.as_ref().is_some_and(|it| it.contains(position))
+                || batches.clone().any(|it| it.sections.contains_key(position))
+        };
+        columns.filter(is_edited).collect()
+    }
+
     /// A function that puts an unloaded column's edits back into its generated terrain.
     pub(crate) fn restorer(
         &self,

@@ -125,7 +125,7 @@ impl Store {
         written.map_err(|fault| fault.in_folder(&self.file.folder))
     }
 
-    fn edited(&self) -> std::sync::MutexGuard<'_, ColumnSet> {
+    pub(super) fn edited(&self) -> std::sync::MutexGuard<'_, ColumnSet> {
         (self.contents.edited.lock()).unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -12,9 +12,9 @@ pub(crate) struct Area {
 }
 
 impl Area {
-    pub fn round(position: Vec3, anchor: VoxelAnchor, settings: &StreamingSettings) -> Self {
+    pub fn round(position: IVec3, anchor: VoxelAnchor, settings: &StreamingSettings) -> Self {
         Self {
-            centre: ColumnPos::containing(position),
+            centre: ColumnPos::of(position),
             radius: anchor.radius.unwrap_or(settings.view_distance).clamp(1, 64) as i32,
             margin: settings.unload_margin.min(16) as i32,
         }

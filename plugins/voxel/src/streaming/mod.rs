@@ -94,6 +94,14 @@ impl Loader {
         }
     }
 
+    pub fn generator(&self) -> Arc<dyn Generator> {
+        self.generator.clone()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.jobs.running() > 0
+    }
+
     fn job(
         &self,
         position: ColumnPos,
@@ -170,7 +178,7 @@ fn stream(
 
     let mut released = Vec::new();
     for (entity, anchor, position) in &anchors {
-        let area = Area::round(position.get(), *anchor, &settings);
+        let area = Area::round(world.cell_at(position.get()), *anchor, &settings);
         released.extend(loader.interests.entry(entity).or_default().move_to(area));
     }
     for (_, interest) in loader

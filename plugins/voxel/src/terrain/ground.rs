@@ -35,6 +35,16 @@ pub(super) struct Spot<'a> {
     pub biome: &'a Biome,
 }
 
+impl Spot<'_> {
+    /// The surface block, and what lies under it.
+    pub fn soils(&self, plan: &Plan) -> [BlockId; 2] {
+        match self.height <= plan.sea_level {
+            true => [plan.seabed.id(); 2],
+            false => [self.biome.surface.id(), self.biome.filler.id()],
+        }
+    }
+}
+
 /// The lattice over a rectangle of spots.
 pub(super) struct Survey<'a> {
     ground: &'a Ground,
@@ -66,10 +76,9 @@ impl Ground {
         let nodes = (0..count.x * count.y)
             .map(|at| self.node(corner + IVec2::new(at % count.x, at / count.x) * step));
         let swells = from_fn(|axis| {
-            let wavelength = f64::from(self.plan.swell_scales[axis].0);
-            let turns = |blocks| f64::from(blocks) / wavelength + self.swell_phases[axis];
-            let swell = |blocks: i32| libm::sin(turns(blocks) * TAU) as f32;
-            (corner[axis]..=last[axis]).map(swell).collect()
+            (corner[axis]..=last[axis])
+                .map(|it| self.swell(axis, it))
+                .collect()
         });
         Survey {
             ground: self,
@@ -77,6 +86,36 @@ impl Ground {
             nodes: nodes.collect(),
             nodes_across: count.x as usize,
             swells,
+        }
+    }
+
+    /// One spot, as a survey gives it.
+    pub fn at(&self, spot: IVec2) -> Spot<'_> {
+        let steps = spot.rem_euclid(IVec2::splat(STEP as i32));
+        let node_at = |[x, z]: [usize; 2]| {
+            self.node(spot - steps + IVec2::new(x as i32, z as i32) * STEP as i32)
+        };
+        let node = blend(steps.to_array().map(|it| it as usize), node_at);
+        self.spot(spot, node, self.swell(0, spot.x) + self.swell(1, spot.y))
+    }
+
+    fn swell(&self, axis: usize, blocks: i32) -> f32 {
+        let wavelength = f64::from(self.plan.swell_scales[axis].0);
+        libm::sin((f64::from(blocks) / wavelength + self.swell_phases[axis]) * TAU) as f32
+    }
+
+    #[inline]
+    fn spot(&self, spot: IVec2, node: Node, swells: f32) -> Spot<'_> {
+        let [moisture, ruggedness, base, swell, coarse, fine] = node;
+        // The two noise heights are from trough to crest.
+        let noise = self.coarse.flat(spot) * coarse + self.fine.flat(spot) * fine;
+        let height = base + swells * swell * 0.5 + noise * 0.5;
+        let away = |biome: &Biome| distance(biome, moisture, ruggedness);
+        let biomes = self.plan.biomes.iter();
+        Spot {
+            height: (height as i32).max(1),
+            biome: (biomes.min_by(|a, b| away(a).total_cmp(&away(b))))
+                .expect("a recipe has a biome"),
         }
     }
 
@@ -97,6 +136,21 @@ impl Ground {
     }
 }
 
+/// The value so many `steps` along X and Z from the first of four nodes. Those that have no share in
+/// it are not asked for.
+#[inline(always)]
+fn blend(steps: [usize; 2], node_at: impl Fn([usize; 2]) -> Node) -> Node {
+    let mix = |from: Node, to: Node, steps| from_fn(|part| between(from[part], to[part], steps));
+    let along_x = |z| match steps[0] {
+        0 => node_at([0, z]),
+        steps => mix(node_at([0, z]), node_at([1, z]), steps),
+    };
+    match steps[1] {
+        0 => along_x(0),
+        steps => mix(along_x(0), along_x(1), steps),
+    }
+}
+
 fn distance(biome: &Biome, moisture: f32, ruggedness: f32) -> f32 {
     let (damper, rougher) = (moisture - biome.moisture, ruggedness - biome.ruggedness);
     damper * damper + rougher * rougher
@@ -106,24 +160,11 @@ impl<'a> Survey<'a> {
     pub fn at(&self, spot: IVec2) -> Spot<'a> {
         let [x, z] = (spot - self.corner).to_array().map(|it| it as usize);
         let near = z / STEP * self.nodes_across + x / STEP;
-        let along_x = |at: usize| -> Node {
-            let (from, to) = (self.nodes[at], self.nodes[at + 1]);
-            from_fn(|part| between(from[part], to[part], x % STEP))
-        };
-        let (near, far) = (along_x(near), along_x(near + self.nodes_across));
-        let [moisture, ruggedness, base, swell, coarse, fine] =
-            from_fn(|part| between(near[part], far[part], z % STEP));
-
-        // The two noise heights are from trough to crest.
-        let noise = self.ground.coarse.flat(spot) * coarse + self.ground.fine.flat(spot) * fine;
-        let height = base + (self.swells[0][x] + self.swells[1][z]) * swell * 0.5 + noise * 0.5;
-        let away = |biome: &Biome| distance(biome, moisture, ruggedness);
-        let biomes = self.ground.plan.biomes.iter();
-        Spot {
-            height: (height as i32).max(1),
-            biome: (biomes.min_by(|a, b| away(a).total_cmp(&away(b))))
-                .expect("a recipe has a biome"),
-        }
+        let node = blend([x % STEP, z % STEP], |[x, z]| {
+            self.nodes[near + z * self.nodes_across + x]
+        });
+        self.ground
+            .spot(spot, node, self.swells[0][x] + self.swells[1][z])
     }
 
     /// Draws rock, soil and sea, and returns each spot's height.
@@ -144,13 +185,10 @@ impl<'a> Survey<'a> {
                 *block = if y <= height { stone } else { above };
             }
         }
-        for (spot, Spot { height, biome }) in canvas.spots().zip(spots) {
-            let (surface, filler) = match height <= plan.sea_level {
-                true => (&plan.seabed, &plan.seabed),
-                false => (&biome.surface, &biome.filler),
-            };
-            canvas.fill_spot(spot, height - plan.filler_depth..height, filler.id());
-            canvas.fill_spot(spot, height..height + 1, surface.id());
+        for (spot, ground) in canvas.spots().zip(spots) {
+            let ([surface, filler], height) = (ground.soils(plan), ground.height);
+            canvas.fill_spot(spot, height - plan.filler_depth..height, filler);
+            canvas.fill_spot(spot, height..height + 1, surface);
         }
         canvas.layers(0..1)[0].fill(plan.bedrock.id());
         heights

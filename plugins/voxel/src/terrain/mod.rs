@@ -21,7 +21,7 @@ use playfield_core::{
 pub use canvas::Canvas;
 
 use self::{caves::Caves, field::Field, ground::Ground, recipe::Plan};
-use crate::{Blocks, Column, ColumnPos, WorldHeight, coords::SIDE};
+use crate::{Blocks, Column, ColumnPos, Top, WorldHeight, coords::SIDE};
 
 /// Draws the terrain of one column at a time, on the task pool.
 ///
@@ -34,6 +34,12 @@ pub trait Generator: Send + Sync + 'static {
 
     /// The name of the biome at a block's X and Z, for terrain that has biomes.
     fn biome_at(&self, _spot: IVec2) -> Option<&str> {
+        None
+    }
+
+    /// What the land looks like from above at a block's X and Z, if that is quicker to say than to
+    /// draw. It may leave out small things. Without it, the horizon is made by drawing every column.
+    fn top_at(&self, _spot: IVec2, _height: WorldHeight) -> Option<Top> {
         None
     }
 
@@ -145,7 +151,7 @@ impl RecipeTerrain {
 
     /// The name of the biome at a block's X and Z.
     pub fn biome_at(&self, spot: IVec2) -> &str {
-        &self.ground.survey(spot, spot).at(spot).biome.name
+        &self.ground.at(spot).biome.name
     }
 
     /// The random choices of one pass for one cell of its grid.
@@ -157,6 +163,22 @@ impl RecipeTerrain {
 impl Generator for RecipeTerrain {
     fn biome_at(&self, spot: IVec2) -> Option<&str> {
         Some(self.biome_at(spot))
+    }
+
+    fn top_at(&self, spot: IVec2, world: WorldHeight) -> Option<Top> {
+        let (plan, ground) = (&self.plan, self.ground.at(spot));
+        let (y, block) = trees::crown_over(self, spot, &ground)
+            .unwrap_or((ground.height, ground.soils(plan)[0]));
+        let over = |y: i32| (y + 1).min(world.blocks()) as u16;
+        let mut top = Top {
+            height: over(y),
+            block,
+            ..default()
+        };
+        if top.height < over(plan.sea_level) {
+            (top.level, top.liquid) = (over(plan.sea_level), plan.water.id());
+        }
+        Some(top)
     }
 
     fn draw(&self, canvas: &mut Canvas) {

@@ -24,7 +24,8 @@ impl VoxelBody {
     pub const fn eyes(self) -> Vec3 {
         Vec3::new(0.0, self.height * 0.9, 0.0)
     }
-    /// Whether the body, standing at `feet`, reaches into the block at `position`.
+    /// Whether the body, standing at `feet`, reaches into the block at `position`, counted from
+    /// [the origin](VoxelWorld::origin).
     pub fn overlaps(self, feet: Vec3, position: IVec3) -> bool {
         let (first, last) = self.cells(feet);
         position.cmpge(first).all() && position.cmple(last).all()
@@ -198,11 +199,14 @@ impl VoxelWorld {
             true => self.blocks.boxes(block),
             false => &[],
         };
-        let place = move |corner: Vec3A| position.as_dvec3() + corner.as_dvec3();
+        let origin = self.origin().as_dvec3();
+        let place = move |corner: Vec3A| position.as_dvec3() - origin + corner.as_dvec3();
         boxes.iter().map(move |it| [it.min, it.max].map(place))
     }
 
+    /// The blocks of a box whose corners are counted from the origin.
     fn cells_between(&self, first: IVec3, last: IVec3) -> impl Iterator<Item = IVec3> + use<> {
+        let [first, last] = [first, last].map(|it| it.saturating_add(self.origin()));
         // One layer of air outside the world stands for all of it.
         let [bottom, top] = [first.y, last.y].map(|y| y.clamp(-1, self.height.blocks()));
         (first.z..=last.z).flat_map(move |z| {

@@ -8,7 +8,7 @@ use crate::{BlockId, blocks::Fill, coords::SIDEWAYS};
 impl VoxelWorld {
     /// The liquid that `point` is under the surface of, as its default state.
     pub fn liquid_at(&self, point: Vec3) -> Option<BlockId> {
-        let cell = point.is_finite().then(|| point.floor().as_ivec3())?;
+        let cell = point.is_finite().then(|| self.cell_at(point))?;
         let block = (self.block_within(cell)).filter(|&it| self.blocks[it].is_liquid())?;
         let liquid = self.blocks.base(block);
         let is_under = |top: f32| point.y - (cell.y as f32) < top;
@@ -19,7 +19,7 @@ impl VoxelWorld {
 
     /// The direction in which the liquid at `point` runs; zero where it is still, or there is none.
     pub fn current_at(&self, point: Vec3) -> Vec3 {
-        let cell = point.floor().as_ivec3();
+        let cell = self.cell_at(point);
         let Some((liquid, block)) = self.liquid_at(point).zip(self.block(cell)) else {
             return Vec3::ZERO;
         };

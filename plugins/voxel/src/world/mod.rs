@@ -122,6 +122,10 @@ impl VoxelWorld {
         self.origin.origin()
     }
 
+    pub(crate) fn set_origin(&mut self, origin: ColumnPos) {
+        self.origin = origin;
+    }
+
     /// The block that holds `point`.
     pub fn cell_at(&self, point: Vec3) -> IVec3 {
         point.floor().as_ivec3().saturating_add(self.origin())

@@ -36,7 +36,10 @@ impl VoxelWorld {
         max_distance: f32,
         mut stops: impl FnMut(BlockId) -> bool,
     ) -> Option<RayHit> {
-        let (origin, direction) = (ray.origin.as_dvec3(), ray.direction.as_dvec3());
+        let (origin, direction) = (
+            ray.origin.as_dvec3() + self.origin().as_dvec3(),
+            ray.direction.as_dvec3(),
+        );
         let top = self.height.blocks();
         // A ray from far above or below skips to just outside the world.
         let gap = origin.y.clamp(-0.5, f64::from(top) + 0.5) - origin.y;

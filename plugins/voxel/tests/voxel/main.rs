@@ -4,12 +4,14 @@ mod blocks;
 mod collision;
 mod common;
 mod flow;
+mod horizon;
 mod light;
 mod meshing;
 #[cfg(feature = "render")]
 mod models;
 #[cfg(feature = "net")]
 mod multiplayer;
+mod origin;
 mod plans;
 mod saves;
 mod shapes;

@@ -238,3 +238,43 @@ fn a_client_with_other_blocks_is_told_so() {
             .is_some()
     });
 }
+
+#[test]
+fn the_horizon_reaches_those_who_ask_and_shows_what_is_built_there() {
+    use playfield_voxel::{
+        Horizon,
+        net::{GrantedHorizon, ServerSettings},
+    };
+
+    use crate::horizon::{NEAR, build_tower, top_at};
+
+    let mut apps = party(&["Ada", "Bo"]);
+    apps.clients[0].insert_resource(NEAR);
+    settle_all(&mut apps);
+    assert_eq!(top_at(&apps.clients[0], 410, 10), Some((8, id("stone"), 8)));
+    assert_eq!(apps.clients[1].world().resource::<Horizon>().bytes(), 0);
+
+    build_tower(&mut apps.server, IVec3::new(400, 0, 0));
+    apps.run_until(|apps| top_at(&apps.clients[0], 410, 10) == Some((30, id("brick"), 8)));
+    assert_eq!(
+        voxels(&mut apps.clients[0]).block(IVec3::new(410, 9, 10)),
+        None
+    );
+
+    move_player(&mut apps.server, "Ada", Vec3::X * 5000.0);
+    apps.server
+        .world_mut()
+        .resource_mut::<ServerSettings>()
+        .max_horizon = 128;
+    apps.run_until(|apps| top_at(&apps.clients[0], 5100, 0).is_some());
+    settle_all(&mut apps);
+    let client = &apps.clients[0];
+    assert_eq!(
+        *client.world().resource::<GrantedHorizon>(),
+        GrantedHorizon(128)
+    );
+    assert_eq!(
+        (top_at(client, 410, 10), top_at(client, 5400, 0)),
+        (None, None)
+    );
+}

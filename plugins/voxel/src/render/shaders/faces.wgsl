@@ -1,7 +1,7 @@
-// What a block's face looks like. `material.rs` writes these layouts.
+// What a block's face looks like. `palette.rs` writes these layouts.
 #define_import_path playfield_voxel::faces
 
-#import playfield_voxel::quads::Quad
+#import playfield_voxel::{handover::{Discs, depth_in}, quads::Quad}
 
 struct BlockLook {
     colour: vec4<f32>,
@@ -17,15 +17,27 @@ struct BlockLook {
 struct Looks {
     lamp_light: vec3<f32>,
     cave_light: f32,
+    // The block at zero in world space.
+    origin: vec3<f32>,
     occlusion: f32,
     liquid_clarity: f32,
     liquid_shade: f32,
+    discs: Discs,
     blocks: array<BlockLook>,
 }
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(102) var<storage> looks: Looks;
 @group(#{MATERIAL_BIND_GROUP}) @binding(103) var tiles: texture_2d_array<f32>;
 @group(#{MATERIAL_BIND_GROUP}) @binding(104) var tile_sampler: sampler;
+
+// How deep `position` lies among the blocks that are drawn: see `handover.wgsl`.
+fn handover_depth(position: vec3<f32>) -> f32 {
+    var deepest = select(-1.0e9, 1.0e9, looks.discs.count == 0u);
+    for (var at = 0u; at < looks.discs.count; at++) {
+        deepest = max(deepest, depth_in(looks.discs.each[at], position.xz));
+    }
+    return deepest;
+}
 
 fn hash(cell: vec2<i32>) -> u32 {
     let mixed = (u32(cell.x) * 0x9e3779b1u) ^ (u32(cell.y) * 0x85ebca77u);

@@ -1,4 +1,4 @@
-// The corners of blocks that are not cubes. `material.rs` writes this layout.
+// The corners of blocks that are not cubes. `palette.rs` writes this layout.
 #define_import_path playfield_voxel::patches
 
 #import playfield_voxel::{faces::{hash, looks}, quads::Quad}
