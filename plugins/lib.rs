@@ -153,6 +153,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/stations.md")]
 #[doc = include_str!("../docs/surface.md")]
 #[doc = include_str!("../docs/viewer.md")]
+#[doc = include_str!("../docs/horizon.md")]
 #[doc = include_str!("../docs/voxel.md")]
 #[doc = include_str!("../docs/water.md")]
 #[doc = include_str!("../docs/weather.md")]

@@ -18,6 +18,10 @@ const HAZE: [f32; 3] = [0.00007, 0.002, 0.006];
 /// The noise of fog banks repeats after this many metres.
 const BANK_PERIOD: f64 = 12_000.0;
 
+/// The haze, per metre, that is added to a world whose edge is two kilometres off. In clean air its
+/// far hills would look as near as any.
+const DISTANT_HAZE: f32 = 6e-4;
+
 pub(super) fn plugin(app: &mut App) {
     use HookStage::*;
     let wet = SurfaceHook::new(WET_HOOK, include_str!("shaders/wet_hook.wgsl"), &[Material]);
@@ -53,14 +57,16 @@ pub(super) struct Fog {
 impl Fog {
     pub fn new(outlook: &Outlook, edge: WorldEdge) -> Self {
         let air = &outlook.conditions;
+        let edge = edge
+            .0
+            .filter(|it| it.is_finite() && *it > 0.0)
+            .unwrap_or(0.0);
+        let distant = DISTANT_HAZE * (edge / 1024.0 - 1.0).clamp(0.0, 1.0);
         Self {
             density: THICKEST_FOG * air.fog * air.fog,
-            haze: Vec3::from(HAZE).dot(Vec3::new(1.0, air.rain, air.snowfall)),
+            haze: Vec3::from(HAZE).dot(Vec3::new(1.0, air.rain, air.snowfall)) + distant,
             ground_level: outlook.ground_level,
-            edge: edge
-                .0
-                .filter(|it| it.is_finite() && *it > 0.0)
-                .unwrap_or(0.0),
+            edge,
             drift: (outlook.drift % BANK_PERIOD).as_vec2(),
         }
     }
