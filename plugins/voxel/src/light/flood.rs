@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch, mask8x32, prelude::*, u8x32};
 use super::{Channel, ColumnLight, Levels, MAX_LIGHT};
 use crate::{
     Blocks, Column,
-    coords::{AREA, CENTRE, SIDE, VOLUME, position_of, set_bits},
+    coords::{AREA, CENTRE, SIDE, VOLUME, set_bits},
     storage::CellMask,
 };
 
@@ -50,8 +50,8 @@ fn compute<S: Simd>(simd: S, blocks: &Blocks, columns: [&Column; 9]) -> ColumnLi
         flood.darken();
         for level in (1..=MAX_LIGHT).rev() {
             flood.step(simd, Channel::Block, level);
-            for &(y, row, bit) in &lamps[usize::from(level)] {
-                flood.lit[y][row] |= bit;
+            for &(y, row, bits) in &lamps[usize::from(level)] {
+                flood.lit[y][row] |= bits;
                 flood.grew[y] = true;
             }
             flood.record(level);
@@ -177,26 +177,24 @@ impl<'a> Flood<'a> {
         }
     }
 
-    /// The glowing blocks by their level, each as its layer, row and bit.
+    /// The glowing blocks by their level, as a layer, a row and its bits.
     #[inline(always)]
     fn find_lamps<S: Simd>(&self, simd: S) -> [Vec<(usize, usize, u64)>; 16] {
         let mut lamps: [Vec<_>; 16] = Default::default();
         let glow = |block| self.blocks.traits(block).light;
         for (at, column) in self.columns.iter().enumerate() {
             for (height, section) in column.sections()[..self.open.len()].iter().enumerate() {
-                if section.palette().iter().all(|&block| glow(block) == 0) {
-                    continue;
-                }
-                let glowing = section.mask(simd, |block| glow(block) > 0);
-                for (row, &bits) in glowing.as_flattened().iter().enumerate() {
-                    for cell in set_bits(bits.into()).map(|x| row * SIDE + x) {
-                        let [x, y, z] = position_of(cell).to_array().map(|it| it as usize);
-                        lamps[usize::from(glow(section.get(cell)))].push((
-                            height * SIDE + y,
-                            1 + at / 3 * SIDE + z,
-                            1 << (at % 3 * SIDE + x),
-                        ));
-                    }
+                let levels = (section.palette().iter()).fold(0, |all, &it| all | 1 << glow(it));
+                for level in set_bits(levels & !1) {
+                    let glowing = section.mask(simd, |it| usize::from(glow(it)) == level);
+                    let rows = glowing.as_flattened().iter().enumerate();
+                    lamps[level].extend(rows.filter(|it| *it.1 != 0).map(|(row, &bits)| {
+                        (
+                            height * SIDE + row / SIDE,
+                            1 + at / 3 * SIDE + row % SIDE,
+                            u64::from(bits) << (at % 3 * SIDE),
+                        )
+                    }));
                 }
             }
         }
