@@ -49,7 +49,7 @@ struct Hand(Vec<BlockId>, usize);
 fn main() -> Result<AppExit> {
     let blocks = Blocks::load(BLOCKS)?;
     let voxels = VoxelPlugin::new(blocks.clone(), meadow(&blocks)?).with_height(32.try_into()?);
-    let shaped = blocks.iter().filter(|&(id, block)| {
+    let shaped = blocks.defined().filter(|&(id, block)| {
         blocks.base(id) == id && (block.shape != playfield::voxel::Shape::Cube || block.flows > 0)
     });
     Ok(playfield::launch("Shapes")

@@ -266,7 +266,7 @@ impl Spec {
     fn all_items(&self, blocks: &Blocks) -> Vec<ItemSpec> {
         let is_listed = |key: &str| self.items.iter().any(|it| it.key == key);
         let implied = blocks
-            .iter()
+            .defined()
             .filter(|&(id, it)| {
                 id != BlockId::AIR && blocks.base(id) == id && it.breakable && !is_listed(&it.key)
             })

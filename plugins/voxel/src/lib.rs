@@ -31,6 +31,7 @@ mod commands;
 mod coords;
 mod flow;
 mod horizon;
+pub mod import;
 mod jobs;
 mod light;
 pub mod mesh;
@@ -64,12 +65,14 @@ pub use storage::{Column, Section};
 pub use streaming::{LoadError, StreamingSettings, VoxelAnchor, VoxelLoader};
 pub use terrain::{Canvas, Generator, Recipe, RecipeTerrain};
 pub use world::{
-    BlockChanged, ColumnLoaded, ColumnUnloaded, EditError, Moved, Placing, Plan, RayHit, VoxelBody,
-    VoxelWorld,
+    BlockChanged, ColumnLoaded, ColumnUnloaded, EditError, Moved, Placed, Placing, Plan, RayHit,
+    Undone, VoxelBody, VoxelWorld,
 };
 
 /// The names that most users of this crate need.
 pub mod prelude {
+    #[cfg(feature = "render")]
+    pub use crate::import::VoxelAssetPlugin;
     #[cfg(feature = "net")]
     pub use crate::net::{RemoteEdits, VoxelClientPlugin, VoxelServerPlugin};
     #[cfg(feature = "render")]
@@ -77,8 +80,8 @@ pub mod prelude {
     pub use crate::{
         BlockChanged, BlockId, Blocks, Canvas, ColumnLoaded, ColumnPos, ColumnUnloaded,
         FloatingOrigin, Generator, HorizonSettings, Placing, Recipe, StreamingSettings,
-        VoxelAnchor, VoxelBody, VoxelFlowPlugin, VoxelPlugin, VoxelSystems, VoxelWorld, WashedAway,
-        WorldHeight, WorldSave,
+        VoxelAnchor, VoxelBody, VoxelFlowPlugin, VoxelModel, VoxelPlugin, VoxelSystems, VoxelWorld,
+        WashedAway, WorldHeight, WorldSave,
     };
 }
 

@@ -2,16 +2,27 @@
 
 use bevy::prelude::*;
 
-use crate::BlockId;
+use crate::{BlockId, Blocks, UnknownBlock, blocks::colour_of_key};
 
 /// What fills one cell of a [`VoxelModel`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Voxel {
-    /// A block of the app's [`Blocks`](crate::Blocks). Air is empty, but unlike a cell that holds
+    /// A block of the app's [`Blocks`]. Air is empty, but unlike a cell that holds
     /// nothing it clears the place where the model is put.
     Block(BlockId),
     /// An opaque cube of this sRGB colour.
     Colour([u8; 3]),
+}
+
+impl Voxel {
+    /// The block with `key` in any letter case, or the colour of a key like `#ff8800`.
+    pub fn from_key(key: &str, blocks: &Blocks) -> Result<Self, UnknownBlock> {
+        let key = key.trim().to_lowercase();
+        match colour_of_key(&key) {
+            Some(colour) => Ok(Self::Colour(colour)),
+            None => blocks.id(&key).map(Self::Block),
+        }
+    }
 }
 
 /// Why a [`VoxelModel`] cannot be made or changed.
@@ -33,6 +44,7 @@ pub enum ModelError {
 
 /// A box of cells, from zero up to its size, with Y up.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "render", derive(Asset, TypePath))]
 pub struct VoxelModel {
     size: UVec3,
     palette: Vec<Voxel>,
@@ -78,12 +90,44 @@ impl VoxelModel {
 
     /// Fills or empties `cell`.
     pub fn set(&mut self, cell: IVec3, voxel: Option<Voxel>) -> Result<(), ModelError> {
+        let number = voxel.map_or(Ok(0), |it| self.number_of(it))?;
+        self.set_number(cell, number)
+    }
+
+    /// Where its last cell is when its first is at `corner`.
+    pub(crate) fn last_cell_from(&self, corner: IVec3) -> IVec3 {
+        corner.saturating_add(self.size.as_ivec3().max(IVec3::ONE) - 1)
+    }
+
+    /// For each number that a cell may hold, its voxel and how many cells hold it, if any do.
+    pub(crate) fn census(&self) -> Vec<Option<(Voxel, usize)>> {
+        let mut counts = vec![0; self.palette.len() + 1];
+        for run in self.cells.chunk_by(|a, b| a == b) {
+            counts[usize::from(run[0])] += run.len();
+        }
+        let kinds = (self.palette.iter().zip(&counts[1..]))
+            .map(|(&voxel, &count)| (count > 0).then_some((voxel, count)));
+        [None].into_iter().chain(kinds).collect()
+    }
+
+    /// The numbers in `cell` and all later cells.
+    pub(crate) fn numbers_from(&self, cell: IVec3) -> &[u16] {
+        self.index(cell).map_or(&[], |index| &self.cells[index..])
+    }
+
+    /// The number in every cell, to be set to 0 or to what [`Self::number_of`] gave.
+    pub(crate) fn numbers_mut(&mut self) -> &mut [u16] {
+        &mut self.cells
+    }
+
+    pub(crate) fn set_number(&mut self, cell: IVec3, number: u16) -> Result<(), ModelError> {
         let index = self.index(cell).ok_or(ModelError::Outside(cell))?;
-        self.cells[index] = voxel.map_or(Ok(0), |it| self.number_of(it))?;
+        self.cells[index] = number;
         Ok(())
     }
 
-    fn number_of(&mut self, voxel: Voxel) -> Result<u16, ModelError> {
+    /// What cells hold for `voxel`. It searches the palette, so keep the answer for many cells.
+    pub(crate) fn number_of(&mut self, voxel: Voxel) -> Result<u16, ModelError> {
         let known = self.palette.iter().position(|&it| it == voxel);
         let number = known.unwrap_or(self.palette.len()) + 1;
         let number = u16::try_from(number).map_err(|_| ModelError::TooVaried)?;

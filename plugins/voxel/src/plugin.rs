@@ -5,7 +5,9 @@ use playfield_core::{prelude::*, ron_file::RonFile};
 
 use crate::{
     Blocks, Generator, Recipe, RecipeTerrain, SaveError, StreamingSettings, VoxelWorld,
-    WorldHeight, WorldSave, commands, horizon, obstacles, origin, save,
+    WorldHeight, WorldSave, commands, horizon,
+    import::ImportOptions,
+    obstacles, origin, save,
     save::{Origin, Store},
     streaming, world,
 };
@@ -109,6 +111,7 @@ impl VoxelPlugin {
             },
         )?;
         self.origin = store.origin().clone();
+        self.blocks = store.blocks().clone();
         self.store = Some(Arc::new(store));
         Ok(self)
     }
@@ -151,6 +154,9 @@ impl Plugin for VoxelPlugin {
                 .insert_resource(streaming::Loader::new(generator.clone()))
                 .add_plugins((streaming::plugin, save::plugin, commands::plugin))
                 .add_plugins(horizon::survey_plugin);
+            let mut options = app.world_mut().get_resource_or_init::<ImportOptions>();
+            let own_folder = self.store.as_ref().map(|it| it.folder().join("imports"));
+            options.folder = options.folder.take().or(own_folder);
         }
     }
 }

@@ -1,6 +1,10 @@
 //! Blocks with slots, which are entities for as long as they stand in a loaded column.
 
-use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::system::SystemParam,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 use playfield::prelude::*;
 
 use super::{
@@ -16,7 +20,8 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(forget)
         .add_systems(
             PostUpdate,
-            follow_blocks
+            (follow_blocks, follow_columns)
+                .chain()
                 .in_set(Bookkeeping::Follow)
                 .after(shelves::restore),
         );
@@ -52,8 +57,8 @@ pub(super) struct BlockEntities<'w, 's> {
 }
 
 impl BlockEntities<'_, '_> {
-    /// The entity of `block`, which stands at `position`. One that the terrain put there gets its
-    /// entity only now.
+    /// The entity of `block`, which stands at `position`. One that the terrain or a bulk edit put
+    /// there gets its entity only now.
     pub fn find_or_make(
         &mut self,
         position: IVec3,
@@ -140,4 +145,27 @@ pub(super) fn follow_blocks(
             }
         }
     }
+}
+
+/// A bulk edit, such as `fill`, does not say which blocks it replaced.
+fn follow_columns(
+    mut loads: MessageReader<ColumnLoaded>,
+    mut entities: BlockEntities,
+    world: Res<VoxelWorld>,
+) {
+    let columns: HashSet<_> = loads.read().map(|it| it.0).collect();
+    if columns.is_empty() {
+        return;
+    }
+    let is_replaced = |position, container| {
+        let kind = entities.litter.store.kind_of(container);
+        columns.contains(&ColumnPos::of(position))
+            && (world.block(position)).is_some_and(|it| entities.content.container_of(it) != kind)
+    };
+    let mut replaced: Vec<_> = (entities.index.0.iter())
+        .filter_map(|(&position, it)| is_replaced(position, it.1).then_some(position))
+        .collect();
+    // Items then scatter in the same way on every run.
+    replaced.sort_by_key(IVec3::to_array);
+    replaced.into_iter().for_each(|it| entities.remove(it));
 }

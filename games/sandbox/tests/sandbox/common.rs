@@ -123,6 +123,13 @@ pub fn fill(apps: &mut LinkedApps, from: [i32; 3], to: [i32; 3], key: &str) {
     let mut world = apps.server.world_mut().resource_mut::<VoxelWorld>();
     let block = world.blocks().id(key).unwrap();
     world.fill(from.into(), to.into(), block).unwrap();
+    apps.run_until(|apps| {
+        let server = apps.server.world().resource::<VoxelWorld>();
+        apps.clients.iter().all(|client| {
+            let mut columns = client.world().resource::<VoxelWorld>().columns();
+            columns.all(|(at, own)| server.column(at).is_none_or(|it| it == own))
+        })
+    });
     apps.step(4);
 }
 

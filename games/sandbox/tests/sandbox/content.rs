@@ -9,7 +9,7 @@ fn read(text: &str) -> Result<Content, String> {
 #[test]
 fn each_block_that_breaks_drops_an_item_that_builds_it() {
     let (blocks, content) = (Blocks::default(), read(Content::BUILT_IN).unwrap());
-    let whole = blocks.iter().skip(1).filter(|it| blocks.is_whole(it.0));
+    let whole = blocks.defined().skip(1).filter(|it| blocks.is_whole(it.0));
     for (id, block) in whole {
         let builds = content
             .drop_of(id)

@@ -48,6 +48,36 @@ fn everything_is_there_after_a_restart() {
 }
 
 #[test]
+fn a_chest_that_is_filled_over_spills_its_items_once_even_while_nobody_is_near() {
+    let lying = |apps: &mut LinkedApps| drops(&mut apps.server).iter().map(|it| it.1).sum::<u16>();
+    let mut apps = game();
+    script(&mut apps, 0, STOCK_A_CHEST);
+    script(
+        &mut apps,
+        0,
+        "fill 0 20 0 15 20 15 glass; teleport 5000 8 8",
+    );
+    assert_eq!(lying(&mut apps), 0, "a fill beside it leaves it alone");
+    apps.run_until(|apps| total(apps, "stick") == 0);
+
+    script(&mut apps, 0, "fill 7 9 0 9 9 0 #ff8800");
+    assert_eq!((lying(&mut apps), total(&apps, "stick")), (7, 7));
+    script(&mut apps, 0, "undo");
+    assert_eq!(block_at(&apps.server, [8, 9, 0]), "chest");
+    assert_eq!((lying(&mut apps), total(&apps, "stick")), (7, 7));
+}
+
+#[test]
+fn a_chest_from_a_bulk_edit_holds_items() {
+    let mut apps = game();
+    fill(&mut apps, [7, 9, 0], [9, 9, 0], "chest");
+    let stock = STOCK_A_CHEST.split_once(';').unwrap().1;
+    script(&mut apps, 0, stock);
+    let taken = script(&mut apps, 0, "use; click chest 3");
+    assert_eq!(taken, "carrying 7 stick");
+}
+
+#[test]
 fn chests_and_drops_leave_memory_with_their_column_and_come_back() {
     let mut apps = game();
     script(&mut apps, 0, STOCK_A_CHEST);

@@ -141,6 +141,11 @@ impl Ledger {
         Some(&self.containers.get(&container)?.slots)
     }
 
+    /// The kind of a container, if it is open.
+    pub fn kind_of(&self, container: ContainerId) -> Option<KindId> {
+        Some(self.containers.get(&container)?.kind)
+    }
+
     /// What a slot holds, if it exists and is not empty.
     pub fn stack(&self, slot: SlotId) -> Option<Stack> {
         *self.slots(slot.container)?.get(usize::from(slot.index))?

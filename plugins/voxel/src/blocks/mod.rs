@@ -2,6 +2,7 @@
 
 mod family;
 mod lock;
+mod paint;
 mod patch;
 mod shape;
 mod spec;
@@ -20,12 +21,13 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use family::Fill;
 pub use family::Support;
+pub(crate) use paint::colour_of_key;
 pub(crate) use patch::Patch;
 pub use shape::{Cuboid, Shape};
 pub(crate) use shape::{Pose, STEPS};
 pub use spec::{Block, Occlusion, Pass, Tiles};
 
-use self::state::State;
+use self::{paint::Paints, state::State};
 
 /// Their patches then fit one buffer on any GPU.
 const MAX_BOXES: usize = 1 << 17;
@@ -82,7 +84,9 @@ struct Table {
     /// The key that each id was given. A migrated key keeps its id, as a copy of its successor.
     keys: Vec<String>,
     blocks: Vec<Block>,
+    /// Of the paints too.
     traits: Vec<Traits>,
+    /// With one more, which all paints share.
     states: Vec<State>,
     /// Empty for a cube.
     patches: Vec<Vec<Patch>>,
@@ -94,9 +98,13 @@ struct Table {
 
 /// Every kind of block in a world. Index it with a [`BlockId`]. Clones share their data.
 ///
-/// The default is the built-in set.
+/// The default is the built-in set. After the blocks of its spec, every set has
+/// [paints](Self::paint). The resource is changed when the world gains one.
 #[derive(Resource, Debug, Clone)]
-pub struct Blocks(Arc<Table>);
+pub struct Blocks {
+    table: Arc<Table>,
+    paints: Arc<Paints>,
+}
 
 impl Default for Blocks {
     fn default() -> Self {
@@ -121,11 +129,11 @@ impl Blocks {
             true => lock::parse(&RonFile::read(&lock_path)?)?,
             false => Vec::new(),
         };
-        let table = Table::new(&spec, &locked, Some(path.with_file_name("tiles")))?;
-        if table.keys != locked {
-            lock::write(&lock_path, &table.keys)?;
+        let blocks = Self::new(&spec, &locked, Some(path.with_file_name("tiles")))?;
+        if blocks.table.keys != locked {
+            lock::write(&lock_path, &blocks.table.keys)?;
         }
-        Ok(Self(Arc::new(table)))
+        Ok(blocks)
     }
 
     /// Reads a spec held in the program. Ids follow the order of its blocks and their
@@ -137,47 +145,74 @@ impl Blocks {
     /// Reads a spec and its lock, both held in the program.
     pub fn from_ron_locked(spec: &str, lock: &str) -> Result<Self, RonError> {
         let locked = lock::parse(&RonFile::new("block lock", lock))?;
-        let table = Table::new(&RonFile::new("block spec", spec), &locked, None)?;
-        Ok(Self(Arc::new(table)))
+        Self::new(&RonFile::new("block spec", spec), &locked, None)
     }
 
-    /// The id of the block with `key`, or of the block that a migration turns `key` into.
+    fn new(
+        spec: &RonFile,
+        locked: &[String],
+        tile_folder: Option<PathBuf>,
+    ) -> Result<Self, RonError> {
+        let paints = Paints::default();
+        Ok(Self {
+            table: Table::new(spec, locked, tile_folder, paints.white())?.into(),
+            paints: paints.into(),
+        })
+    }
+
+    /// The id of the block with `key`, or of the block that a migration turns `key` into. A key
+    /// like `#ff8800` finds the paint of that colour, once there is one.
     pub fn id(&self, key: &str) -> Result<BlockId, UnknownBlock> {
-        resolve(&self.0.ids, &self.0.migrations, key).ok_or_else(|| UnknownBlock(key.into()))
+        resolve(&self.table.ids, &self.table.migrations, key)
+            .or_else(|| self.painted(colour_of_key(key)?))
+            .ok_or_else(|| UnknownBlock(key.into()))
     }
 
-    /// The block with `id`, if there is one.
+    /// The block with `id`, if there is one. A paint that has no colour yet is none.
+    #[inline]
     pub fn get(&self, id: BlockId) -> Option<&Block> {
-        self.0.blocks.get(usize::from(id.0))
+        let (id, defined) = (usize::from(id.0), &self.table.blocks);
+        (defined.get(id)).or_else(|| self.paints.blocks.get(id - defined.len()))
     }
 
-    /// Every id with its block, from air upwards. For one entry a kind of block, keep the ids that
-    /// are their own [`Self::base`].
+    /// Every id with its block, from air upwards, and so always as many. The paints come last, and
+    /// are white until they are given out.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (BlockId, &Block)> {
-        let blocks = self.0.blocks.iter().enumerate();
-        blocks.map(|(id, block)| (BlockId(id as u16), block))
+        let ids = (0..self.table.traits.len()).map(|id| BlockId(id as u16));
+        ids.map(|id| (id, &self[id]))
+    }
+
+    /// [`Self::iter`] without the paints. For one entry a kind of block, keep the ids that are their
+    /// own [`Self::base`].
+    pub fn defined(&self) -> impl ExactSizeIterator<Item = (BlockId, &Block)> {
+        self.iter().take(self.table.blocks.len())
     }
 
     /// Where [`Self::load`] expects tiles.
     pub fn tile_folder(&self) -> Option<&Path> {
-        self.0.tile_folder.as_deref()
+        self.table.tile_folder.as_deref()
     }
 
     pub(crate) fn patches(&self, id: BlockId) -> &[Patch] {
-        &self.0.patches[usize::from(id.0)]
+        (self.table.patches.get(usize::from(id.0))).map_or(&[], Vec::as_slice)
     }
 
     #[inline(always)]
     pub(crate) fn traits(&self, id: BlockId) -> Traits {
-        self.0.traits[usize::from(id.0)]
+        self.table.traits[usize::from(id.0)]
     }
 }
 
 impl Index<BlockId> for Blocks {
     type Output = Block;
 
+    #[inline]
     fn index(&self, id: BlockId) -> &Block {
-        &self.0.blocks[usize::from(id.0)]
+        self.get(id).unwrap_or_else(|| {
+            let is_known = usize::from(id.0) < self.table.traits.len();
+            assert!(is_known, "{id:?} is not of these blocks");
+            self.paints.white()
+        })
     }
 }
 
@@ -186,6 +221,7 @@ impl Table {
         file: &RonFile,
         locked: &[String],
         tile_folder: Option<PathBuf>,
+        paint: &Block,
     ) -> Result<Self, RonError> {
         let spec = spec::Spec::parse(file)?;
         let keys = lock::extend(locked, spec.blocks.iter().map(|block| &block.key));
@@ -209,7 +245,8 @@ impl Table {
                 })
         });
         let blocks: Vec<Block> = blocks.collect::<Result<_, _>>()?;
-        let traits = blocks.iter().map(|block| Traits {
+        let paints = std::iter::repeat_n(paint, Blocks::MAX_PAINTS);
+        let traits = blocks.iter().chain(paints).map(|block| Traits {
             occlusion: block.occlusion(),
             pass: block.pass,
             light: block.light,
@@ -225,10 +262,12 @@ impl Table {
             Shape::Cube => Vec::new(),
             _ => Patch::all_of(block),
         });
+        let mut states = State::of_all(&blocks, &spec.blocks, |key| ids[key]);
+        states.push(State::of_paint(paint, BlockId(blocks.len() as u16)));
         Ok(Self {
             patches: patches.collect(),
             traits: traits.collect(),
-            states: State::of_all(&blocks, &spec.blocks, |key| ids[key]),
+            states,
             migrations: spec.migrations,
             keys,
             blocks,

@@ -11,7 +11,7 @@ use super::{
 use crate::mesh::Face;
 
 pub(super) const BUILT_IN: &str = include_str!("../../content/blocks.ron");
-pub(super) const MAX_STATES: usize = 1 << 16;
+pub(super) const MAX_STATES: usize = (1 << 16) - super::Blocks::MAX_PAINTS;
 
 /// Which faces of its neighbours a block hides.
 #[derive(Deserialize, Debug, Clone, Copy, PartialEq, Eq)]
@@ -287,7 +287,7 @@ impl Spec {
 }
 
 pub(super) fn too_many(file: &RonFile) -> RonError {
-    file.error_near(&[], "more than the limit of 65,536 blocks and states")
+    file.error_near(&[], "more than the limit of 61,440 blocks and states")
 }
 
 fn error_at_block(file: &RonFile, key: &str, cause: String) -> RonError {

@@ -44,6 +44,14 @@ impl State {
         states
     }
 
+    /// The state that all paints share. The `first` is their base.
+    pub(super) fn of_paint(paint: &Block, first: BlockId) -> Self {
+        Self {
+            family: vec![first],
+            ..Self::alone(paint, |_| first)
+        }
+    }
+
     fn alone(block: &Block, id: impl Fn(&String) -> BlockId) -> Self {
         let is_air = id(&block.key) == BlockId::AIR;
         let boxes = match is_air {
@@ -76,7 +84,7 @@ impl State {
     }
 }
 
-/// Like indexing, these panic for an id that is not of these blocks.
+/// To these, every paint is the white one.
 impl Blocks {
     /// The default state of the block that `id` is a state of.
     pub fn base(&self, id: BlockId) -> BlockId {
@@ -100,7 +108,7 @@ impl Blocks {
 
     /// Text that is the same for two sets of blocks if they collide, break and are placed alike.
     pub fn fingerprint(&self) -> String {
-        let lines = self.iter().map(|(id, it)| {
+        let lines = self.defined().map(|(id, it)| {
             let flags = (it.collides, it.breakable, it.is_replaceable());
             format!("{} {flags:?} {:?}\n", it.key, self.state(id))
         });
@@ -108,7 +116,7 @@ impl Blocks {
     }
 
     pub(crate) fn state(&self, id: BlockId) -> &State {
-        &self.0.states[usize::from(id.0)]
+        &self.table.states[usize::from(id.0).min(self.table.blocks.len())]
     }
 
     /// The state of the liquid `id` that has `fill`.

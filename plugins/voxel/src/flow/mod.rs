@@ -1,6 +1,7 @@
 //! Liquids flow, in waves, from wherever an edit has disturbed them.
 
 mod rule;
+mod shores;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -10,7 +11,9 @@ use std::{
 use bevy::prelude::*;
 use playfield_core::prelude::*;
 
-use crate::{BlockId, ColumnPos, VoxelSystems, VoxelWorld, WorldSave, save::autosave};
+use crate::{
+    BlockId, ColumnPos, VoxelSystems, VoxelWorld, WorldSave, save::autosave, world::Disturbed,
+};
 
 /// The save's list of the cells that are still to be looked at.
 const RECORD: &str = "voxel.flow/1";
@@ -84,7 +87,9 @@ struct Pending {
 
 impl Pending {
     fn note_edits(&mut self, world: &mut VoxelWorld) {
-        for changed in world.take_disturbed() {
+        let Disturbed { cells, sections } = world.take_disturbed();
+        let shores = (sections.iter()).flat_map(|(at, changed)| shores::among(world, *at, changed));
+        for changed in cells.into_iter().chain(shores) {
             for cell in rule::cells_affected(world, changed) {
                 self.next_wave.insert(cell.into());
                 self.is_saved = false;

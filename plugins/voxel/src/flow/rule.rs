@@ -59,7 +59,7 @@ pub(super) fn outcome(world: &VoxelWorld, cell: IVec3) -> Result<Option<BlockId>
 }
 
 /// Whether flow may change a cell that holds `block`: air, a running liquid, a plant or a torch.
-fn gives_way(block: &Block) -> bool {
+pub(super) fn gives_way(block: &Block) -> bool {
     match block.is_liquid() {
         true => block.fill != Fill::Source,
         false => !block.collides && block.breakable && block.used.is_none(),

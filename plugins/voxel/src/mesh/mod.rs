@@ -62,7 +62,7 @@ impl Mesher {
 
     fn with_level(blocks: &Blocks, level: Level) -> Self {
         Self {
-            all_see_through: SeeThrough::among(blocks, blocks.iter().map(|(id, _)| id)),
+            all_see_through: SeeThrough::among(blocks, blocks.defined().map(|(id, _)| id)),
             blocks: blocks.clone(),
             level,
             cube: BlockCube::from_fn(|_| BlockId::AIR),

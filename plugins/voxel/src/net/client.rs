@@ -83,6 +83,7 @@ impl Mirror {
             }
 
             TerrainNews::Streaming(streaming) => self.streaming = streaming,
+            TerrainNews::Paints(ref colours) => world.set_paints(colours),
         }
     }
 

@@ -4,6 +4,7 @@
 mod client;
 mod feed;
 mod horizon;
+mod paints;
 mod rules;
 
 use bevy::prelude::*;
@@ -29,6 +30,7 @@ impl Plugin for VoxelServerPlugin {
             protocol_plugin,
             feed::plugin,
             horizon::server_plugin,
+            paints::plugin,
             rules::plugin,
         ));
     }
@@ -84,7 +86,7 @@ fn protocol_plugin(app: &mut App) {
 fn require_same_blocks(app: &mut App) {
     let blocks = (app.world().get_resource::<Blocks>())
         .expect("sharing a voxel world needs a `VoxelPlugin`");
-    let times: Vec<_> = blocks.iter().map(|(_, it)| it.break_time).collect();
+    let times: Vec<_> = blocks.defined().map(|(_, it)| it.break_time).collect();
     let shared = format!("{:?} {times:?}", blocks.fingerprint());
     app.require_same("voxel blocks", shared.as_bytes());
 }
@@ -105,6 +107,8 @@ enum TerrainNews {
     View(u32),
     /// Whether columns are still to come.
     Streaming(bool),
+    /// The colours of all the paints so far.
+    Paints(Vec<[u8; 3]>),
 }
 
 impl NetMessage for TerrainNews {

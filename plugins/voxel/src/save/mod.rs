@@ -19,7 +19,7 @@ use playfield_core::{commands::CallId, prelude::*};
 pub use error::SaveError;
 pub(crate) use store::{Origin, Store};
 
-use crate::{Column, ColumnMap, ColumnPos, Section, VoxelWorld, coords::set_bits};
+use crate::{Blocks, Column, ColumnMap, ColumnPos, Section, VoxelWorld, coords::set_bits};
 
 pub(crate) fn plugin(app: &mut App) {
     let spec = CommandSpec::new("save", "Writes every edit to disk");
@@ -46,6 +46,8 @@ impl Default for SaveSettings {
 #[derive(Default, Clone)]
 struct Batch {
     sections: ColumnMap<BTreeMap<u8, Section>>,
+    /// What the ids in `sections` stand for, since paints are added as the game runs.
+    blocks: Option<Blocks>,
     records: BTreeMap<String, Vec<u8>>,
 }
 
@@ -58,6 +60,7 @@ impl Batch {
         for (column, sections) in newer.sections {
             self.sections.entry(column).or_default().extend(sections);
         }
+        self.blocks = newer.blocks.or(self.blocks.take());
         self.records.extend(newer.records);
     }
 }
@@ -156,6 +159,7 @@ impl WorldSave {
                     .entry(position)
                     .or_default()
                     .extend(edited);
+                self.unsaved.blocks = Some(world.blocks().clone());
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     path::Path,
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, PoisonError, RwLock, RwLockReadGuard},
 };
 
 use redb::{ReadTransaction, ReadableTable, TableDefinition, WriteTransaction};
@@ -31,7 +31,9 @@ pub(crate) struct Origin {
 /// What is read when a world is opened.
 struct Contents {
     origin: Origin,
-    keys: KeyTable,
+    /// The game's, with the paints that the world was saved with.
+    blocks: Blocks,
+    keys: RwLock<KeyTable>,
     /// Spares the many unedited columns a lookup.
     edited: Mutex<ColumnSet>,
     records: BTreeMap<String, Vec<u8>>,
@@ -56,7 +58,7 @@ impl Store {
             write_meta(
                 transaction,
                 "keys",
-                &KeyTable::new(Vec::new(), blocks)?.keys,
+                &KeyTable::new(Vec::new(), &mut blocks.clone())?.keys,
             )?;
             transaction.open_table(SECTIONS)?;
             transaction.open_table(RECORDS)?;
@@ -80,6 +82,15 @@ impl Store {
         &self.contents.origin
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.file.folder
+    }
+
+    /// The game's blocks, with the paints that the world had when it was opened.
+    pub fn blocks(&self) -> &Blocks {
+        &self.contents.blocks
+    }
+
     /// The game's records as they were when the world was opened.
     pub fn records(&self) -> BTreeMap<String, Vec<u8>> {
         self.contents.records.clone()
@@ -95,7 +106,7 @@ impl Store {
             let table = transaction.open_table(SECTIONS)?;
             let decoded = table.range((x, z, 0)..(x, z, count))?.map(|entry| {
                 let (key, bytes) = entry?;
-                Ok((key.value().2, self.contents.keys.decode(bytes.value())?))
+                Ok((key.value().2, self.keys().decode(bytes.value())?))
             });
             decoded.collect()
         });
@@ -107,7 +118,12 @@ impl Store {
             return Ok(());
         }
         self.edited().extend(batch.sections.keys());
-        let keys = &self.contents.keys;
+        if let Some(blocks) = &batch.blocks {
+            let sections = batch.sections.values().flat_map(BTreeMap::values);
+            let mut keys = (self.contents.keys.write()).unwrap_or_else(PoisonError::into_inner);
+            keys.admit(blocks, sections.flat_map(Section::palette).copied());
+        }
+        let keys = self.keys();
         let written = self.file.write(|transaction| {
             write_meta(transaction, "keys", &keys.keys)?;
             let mut table = transaction.open_table(SECTIONS)?;
@@ -123,6 +139,10 @@ impl Store {
             Ok(())
         });
         written.map_err(|fault| fault.in_folder(&self.file.folder))
+    }
+
+    fn keys(&self) -> RwLockReadGuard<'_, KeyTable> {
+        (self.contents.keys.read()).unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn edited(&self) -> std::sync::MutexGuard<'_, ColumnSet> {
@@ -147,9 +167,11 @@ impl Contents {
             let (name, value) = entry?;
             records.insert(name.value().to_owned(), value.value().to_owned());
         }
+        let mut blocks = blocks.clone();
         Ok(Self {
             origin: read_meta(transaction, "origin")?,
-            keys: KeyTable::new(read_meta(transaction, "keys")?, blocks)?,
+            keys: KeyTable::new(read_meta(transaction, "keys")?, &mut blocks)?.into(),
+            blocks,
             edited: Mutex::new(edited),
             records,
         })

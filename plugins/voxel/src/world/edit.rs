@@ -1,10 +1,11 @@
 use bevy::prelude::*;
 
-use super::{BlockChanged, VoxelWorld};
+use super::{BlockChanged, SectionPos, VoxelWorld};
 use crate::{
-    BlockId, ColumnPos, WORLD_RADIUS,
+    BlockId, ColumnPos, Voxel, WORLD_RADIUS,
     coords::{SIDE, cell_of},
     mesh::StaleSections,
+    storage::CellMask,
 };
 
 /// Why an edit was refused. A refused edit changes nothing.
@@ -27,6 +28,17 @@ pub enum EditError {
     /// The world's blocks have no such id.
     #[error("no block has the id {}", .0.0)]
     UnknownId(BlockId),
+    /// No bulk edit is left to take back.
+    #[error("nothing to undo")]
+    NothingToUndo,
+}
+
+/// What has been edited since flow last looked.
+#[derive(Default)]
+pub(crate) struct Disturbed {
+    pub cells: Vec<IVec3>,
+    /// The cells that bulk edits changed.
+    pub sections: Vec<(SectionPos, CellMask)>,
 }
 
 impl VoxelWorld {
@@ -48,88 +60,80 @@ impl VoxelWorld {
     /// millisecond of that; the rest are relit on the task pool.
     pub fn set_block(&mut self, position: IVec3, block: BlockId) -> Result<BlockId, EditError> {
         self.check_edit(position, block)?;
-        let before = self.block(position).unwrap_or_default();
-        if self.write_box(ColumnPos::of(position), position, position, block) {
+        let column = ColumnPos::of(position);
+        let slot = (self.columns.get_mut(&column)).ok_or(EditError::NotLoaded(column))?;
+        let section = &mut slot.blocks.sections_mut()[position.y as usize / SIDE];
+        let before = section.get(cell_of(position));
+        if before != block {
+            section.set(cell_of(position), block);
+            self.changes.push(BlockChanged {
+                position,
+                before,
+                after: block,
+            });
+            if let Some(disturbed) = &mut self.disturbed {
+                disturbed.cells.push(position);
+            }
+            self.note_edit(position, position);
             self.relight_edit(position, before);
         }
         Ok(before)
     }
 
-    /// Puts `block` everywhere in the box with these opposite corners, both included, and returns
-    /// how many blocks changed. All of the box must be loaded. Light follows from the task pool.
-    pub fn fill(
-        &mut self,
-        corner: IVec3,
-        opposite: IVec3,
-        block: BlockId,
-    ) -> Result<usize, EditError> {
-        let (first, last) = (corner.min(opposite), corner.max(opposite));
-        self.check_box(first, last, block)?;
-        let earlier = self.changes.len();
-        for column in columns_between(first, last) {
-            let far_corner = (column.origin() + (SIDE as i32 - 1)).with_y(last.y);
-            if self.write_box(
-                column,
-                first.max(column.origin()),
-                last.min(far_corner),
-                block,
-            ) {
-                self.spoil_light_round(column);
-            }
+    /// The block that is a plain cube of an sRGB colour, as [`Blocks::paint`](crate::Blocks::paint)
+    /// gives it. The colour is saved with the world and sent to its players, so call this on the
+    /// server.
+    pub fn paint(&mut self, colour: [u8; 3]) -> BlockId {
+        self.blocks.paint(colour)
+    }
+
+    pub(crate) fn block_for(&mut self, voxel: Voxel) -> BlockId {
+        match voxel {
+            Voxel::Block(block) => block,
+            Voxel::Colour(colour) => self.paint(colour),
         }
-        Ok(self.changes.len() - earlier)
+    }
+
+    #[cfg(feature = "net")]
+    pub(crate) fn set_paints(&mut self, colours: &[[u8; 3]]) {
+        self.blocks.set_paints(colours);
     }
 
     pub(crate) fn check_edit(&self, position: IVec3, block: BlockId) -> Result<(), EditError> {
-        self.check_box(position, position, block)
+        self.check_bounds(position)?;
+        self.check_id(block)?;
+        self.check_loaded([ColumnPos::of(position)].into_iter())
     }
 
-    fn check_box(&self, first: IVec3, last: IVec3, block: BlockId) -> Result<(), EditError> {
+    pub(super) fn check_id(&self, block: BlockId) -> Result<(), EditError> {
+        (self.blocks.get(block).map(drop)).ok_or(EditError::UnknownId(block))
+    }
+
+    pub(super) fn check_box(&self, first: IVec3, last: IVec3) -> Result<(), EditError> {
         self.check_bounds(first)?;
         self.check_bounds(last)?;
-        self.blocks.get(block).ok_or(EditError::UnknownId(block))?;
-        let missing = columns_between(first, last).find(|at| !self.columns.contains_key(at));
+        self.check_loaded(columns_between(first, last))
+    }
+
+    pub(super) fn check_loaded(
+        &self,
+        mut columns: impl Iterator<Item = ColumnPos>,
+    ) -> Result<(), EditError> {
+        let missing = columns.find(|at| !self.columns.contains_key(at));
         missing.map_or(Ok(()), |column| Err(EditError::NotLoaded(column)))
     }
 
-    /// Writes a box that lies within one column, and says whether anything changed.
-    fn write_box(&mut self, column: ColumnPos, first: IVec3, last: IVec3, after: BlockId) -> bool {
-        let Some(slot) = self.columns.get_mut(&column) else {
-            return false;
-        };
-        let mut edited = 0;
-        for y in first.y..=last.y {
-            let height = y as usize / SIDE;
-            let section = &mut slot.blocks.sections_mut()[height];
-            for z in first.z..=last.z {
-                for position in (first.x..=last.x).map(|x| IVec3::new(x, y, z)) {
-                    let before = section.get(cell_of(position));
-                    if before != after {
-                        section.set(cell_of(position), after);
-                        edited |= 1 << height;
-                        if let Some(disturbed) = &mut self.disturbed {
-                            disturbed.push(position);
-                        }
-                        self.changes.push(BlockChanged {
-                            position,
-                            before,
-                            after,
-                        });
-                    }
-                }
-            }
-        }
-        if edited != 0 {
-            *self.edited.entry(column).or_default() |= edited;
-            let mut stale = StaleSections::default();
-            stale.touch(first - column.origin(), last - column.origin());
-            self.spoil_meshes(column, stale);
-        }
-        edited != 0
+    /// Has a box within one section saved and meshed again.
+    pub(super) fn note_edit(&mut self, first: IVec3, last: IVec3) {
+        let column = ColumnPos::of(first);
+        *self.edited.entry(column).or_default() |= 1 << (first.y as usize / SIDE);
+        let mut stale = StaleSections::default();
+        stale.touch(first - column.origin(), last - column.origin());
+        self.spoil_meshes(column, stale);
     }
 }
 
-fn columns_between(first: IVec3, last: IVec3) -> impl Iterator<Item = ColumnPos> {
+pub(crate) fn columns_between(first: IVec3, last: IVec3) -> impl Iterator<Item = ColumnPos> {
     let (first, last) = (ColumnPos::of(first), ColumnPos::of(last));
     (first.z..=last.z).flat_map(move |z| (first.x..=last.x).map(move |x| ColumnPos::new(x, z)))
 }

@@ -1,7 +1,9 @@
 //! The loaded part of the world, and all that reads or changes it.
 
+mod bulk;
 mod collision;
 mod edit;
+mod history;
 mod lighting;
 mod liquid;
 mod plans;
@@ -9,8 +11,12 @@ mod raycast;
 
 use bevy::prelude::*;
 
+pub use bulk::Placed;
+pub(crate) use bulk::SectionPos;
 pub use collision::{Moved, VoxelBody};
 pub use edit::EditError;
+pub(crate) use edit::{Disturbed, columns_between};
+pub use history::Undone;
 pub(crate) use lighting::plugin as lighting_plugin;
 pub use plans::{Placing, Plan};
 pub use raycast::RayHit;
@@ -40,7 +46,7 @@ pub struct BlockChanged {
     pub after: BlockId,
 }
 
-/// A column was loaded, or replaced whole.
+/// A column was loaded, replaced whole, or changed by a bulk edit such as [`VoxelWorld::fill`].
 #[derive(Message, Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ColumnLoaded(pub ColumnPos);
 
@@ -79,7 +85,8 @@ pub struct VoxelWorld {
     edited: ColumnMap<u64>,
     changes: Vec<BlockChanged>,
     /// The cells edited since flow last looked, if anything flows.
-    disturbed: Option<Vec<IVec3>>,
+    disturbed: Option<Disturbed>,
+    history: history::History,
     loaded: Vec<ColumnLoaded>,
     unloaded: Vec<ColumnUnloaded>,
 }
@@ -101,6 +108,7 @@ impl VoxelWorld {
             edited: default(),
             changes: Vec::new(),
             disturbed: None,
+            history: default(),
             loaded: Vec::new(),
             unloaded: Vec::new(),
         }
@@ -218,6 +226,7 @@ impl VoxelWorld {
             self.remove_column(position);
         }
         self.height = height;
+        self.history = default();
     }
 
     /// What a [`Mesher`](crate::mesh::Mesher) needs for the column at `position`, once it and its
@@ -259,10 +268,13 @@ impl VoxelWorld {
 
     /// Starts to list edited cells, from those of this frame on.
     pub(crate) fn watch_disturbances(&mut self) {
-        self.disturbed = Some(self.changes.iter().map(|it| it.position).collect());
+        self.disturbed = Some(Disturbed {
+            cells: self.changes.iter().map(|it| it.position).collect(),
+            ..default()
+        });
     }
 
-    pub(crate) fn take_disturbed(&mut self) -> Vec<IVec3> {
+    pub(crate) fn take_disturbed(&mut self) -> Disturbed {
         (self.disturbed.as_mut().map(std::mem::take)).unwrap_or_default()
     }
 
@@ -291,13 +303,17 @@ fn all_nine<T: Copy>(centre: ColumnPos, find: impl Fn(ColumnPos) -> Option<T>) -
     Some(found)
 }
 
-fn publish(
+pub(crate) fn publish(
     mut world: ResMut<VoxelWorld>,
+    mut blocks: ResMut<Blocks>,
     mut changes: MessageWriter<BlockChanged>,
     mut loaded: MessageWriter<ColumnLoaded>,
     mut unloaded: MessageWriter<ColumnUnloaded>,
 ) {
     let world = world.bypass_change_detection();
+    if !blocks.shares_paints_with(&world.blocks) {
+        *blocks = world.blocks.clone();
+    }
     world.light_writes = 0;
     changes.write_batch(std::mem::take(&mut world.changes));
     unloaded.write_batch(world.unloaded.drain(..));

@@ -17,7 +17,7 @@ fn the_built_in_lock_pins_every_built_in_block() {
     let blocks = Blocks::default();
     assert_eq!(
         blocks
-            .iter()
+            .defined()
             .map(|(_, it)| it.key.as_str())
             .collect::<Vec<_>>(),
         pinned
@@ -93,7 +93,7 @@ fn occlusion_follows_the_pass_unless_it_is_given() {
     ])"#;
     let blocks = Blocks::from_ron(spec).unwrap();
     let found: Vec<_> = blocks
-        .iter()
+        .defined()
         .skip(1)
         .map(|(_, it)| it.occlusion())
         .collect();

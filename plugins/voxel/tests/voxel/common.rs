@@ -30,7 +30,7 @@ pub fn random_cell(rng: &mut Rng, first: IVec3, last: IVec3) -> IVec3 {
 
 /// Any state of any built-in block.
 pub fn random_block(rng: &mut Rng) -> BlockId {
-    BlockId(rng.range(0..=Blocks::default().iter().len() as i32 - 1) as u16)
+    BlockId(rng.range(0..=Blocks::default().defined().len() as i32 - 1) as u16)
 }
 
 pub fn put(world: &mut VoxelWorld, cell: [i32; 3], key: &str) {

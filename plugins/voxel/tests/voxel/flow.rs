@@ -220,3 +220,22 @@ fn a_flood_that_is_saved_at_any_moment_ends_as_if_it_never_stopped() {
         );
     }
 }
+
+#[test]
+fn a_fill_sets_water_moving_as_its_single_edits_would() {
+    let (bulk, single, mut rng) = (&mut plain_app(), &mut plain_app(), Rng::new(5));
+    let mut moved = 0;
+    for key in ["water", "brick", "air", "air", "brick"].repeat(5) {
+        let first = random_cell(&mut rng, IVec3::new(-5, 4, -5), IVec3::new(1, 16, 1));
+        let last = first + random_cell(&mut rng, IVec3::ZERO, IVec3::splat(5));
+        voxels(bulk).fill(first, last, id(key)).unwrap();
+        cells(first, last).for_each(|cell| put(&mut voxels(single), cell.into(), key));
+        moved += run_dry(bulk).concat().len();
+        run_dry(single);
+        assert!(
+            columns(bulk) == columns(single),
+            "{key} from {first} to {last}"
+        );
+    }
+    assert!(moved > 1000);
+}

@@ -1,10 +1,12 @@
 //! The voxel plugin through its public interface, with no renderer.
 
 mod blocks;
+mod bulk;
 mod collision;
 mod common;
 mod flow;
 mod horizon;
+mod import;
 mod light;
 mod meshing;
 #[cfg(feature = "render")]

@@ -24,7 +24,7 @@ fn every_model_is_centred_in_a_unit_cube_and_faces_outwards() {
         }
         Vec3::from(bounds.half_extents * 2.0)
     };
-    let sizes: Vec<_> = blocks.iter().map(|(id, _)| size(id)).collect();
+    let sizes: Vec<_> = blocks.defined().map(|(id, _)| size(id)).collect();
     assert_eq!(
         ["brick", "stone_slab", "door"].map(|key| sizes[usize::from(id(key).0)].to_array()),
         [[1.0; 3], [1.0, 0.5, 1.0], [0.5, 1.0, 0.0625]]

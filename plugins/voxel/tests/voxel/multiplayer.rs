@@ -11,7 +11,7 @@ const BODY: VoxelBody = VoxelBody {
 };
 const START: Vec3 = Vec3::new(0.5, 8.0, 0.5);
 
-fn host(plugin: VoxelPlugin) -> LinkedApps {
+pub fn host(plugin: VoxelPlugin) -> LinkedApps {
     LinkedApps::new(|server| {
         server.add_plugins((plugin, VoxelServerPlugin));
         server.add_observer(|joined: On<Add, Player>, mut commands: Commands| {
@@ -25,7 +25,7 @@ fn host(plugin: VoxelPlugin) -> LinkedApps {
     })
 }
 
-fn join(apps: &mut LinkedApps, name: &str, view_distance: u32) {
+pub fn join(apps: &mut LinkedApps, name: &str, view_distance: u32) {
     apps.join_as_host(name, |client| {
         client.insert_resource(StreamingSettings {
             view_distance,
@@ -35,7 +35,7 @@ fn join(apps: &mut LinkedApps, name: &str, view_distance: u32) {
     });
 }
 
-fn settle_all(apps: &mut LinkedApps) {
+pub fn settle_all(apps: &mut LinkedApps) {
     let mut quiet = 0;
     apps.run_until(|apps| {
         let everyone = apps.clients.iter_mut().chain([&mut apps.server]);
@@ -71,7 +71,7 @@ fn move_player(server: &mut App, name: &str, to: Vec3) {
 }
 
 #[track_caller]
-fn assert_mirrored(apps: &mut LinkedApps) {
+pub fn assert_mirrored(apps: &mut LinkedApps) {
     let server = voxels(&mut apps.server);
     for client in &mut apps.clients {
         let client = voxels(client);

@@ -261,7 +261,7 @@ fn a_world_from_before_shapes_opens_with_its_old_terrain_and_keeps_states() {
     let spec = include_str!("../../content/blocks.ron").replace(", flows: 7", "");
     let cubes = spec.split("        (\n").next().unwrap().to_owned() + "])";
     let cubes = Blocks::from_ron(&cubes).unwrap();
-    assert_eq!(cubes.iter().len(), 19);
+    assert_eq!(cubes.defined().len(), 19);
     let old = Recipe::from_ron(&recipe_without_plants(), &cubes).unwrap();
     let open = |plugin: VoxelPlugin| app_with(plugin.saved_in(folder.path()).unwrap());
     let column = |app: &mut App| {

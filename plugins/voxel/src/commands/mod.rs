@@ -1,14 +1,19 @@
 //! The console's view of the world.
 
+mod bulk;
+mod import;
+
 use bevy::prelude::*;
 use playfield_core::prelude::*;
 
-use crate::{ColumnPos, VoxelLoader, VoxelWorld, WorldSeed};
+use crate::{ColumnPos, Voxel, VoxelLoader, VoxelWorld, WorldSeed};
 
 pub(crate) fn plugin(app: &mut App) {
     let set = CommandSpec::new("setblock X Y Z KEY", "Puts a block in the world");
     let get = CommandSpec::new("getblock X Y Z", "Names the block at a position");
-    app.add_command(set, set_block).add_command(get, get_block);
+    app.add_command(set, set_block)
+        .add_command(get, get_block)
+        .add_plugins((bulk::plugin, import::plugin));
     if app.world().contains_resource::<WorldSeed>() {
         let spec = CommandSpec::new("seed", "Shows the world's seed").for_anyone();
         app.add_command(spec, seed);
@@ -20,8 +25,9 @@ fn set_block(
     mut loader: VoxelLoader,
 ) -> CommandResult {
     let (x, y, z, key) = call.arguments;
-    let block = loader.world.blocks().id(&key.to_lowercase())?;
+    let voxel = Voxel::from_key(&key, loader.world.blocks())?;
     at_position(&mut loader, IVec3::new(x, y, z), |world, position| {
+        let block = world.block_for(voxel);
         world.set_block(position, block)?;
         let key = &world.blocks()[block].key;
         Ok(Reply::Done(format!("set {x} {y} {z} to {key}")))
