@@ -3,6 +3,7 @@
 mod broadcast;
 mod colonnade;
 mod horizon;
+mod import;
 mod knobs;
 mod library;
 mod lobby;
@@ -68,6 +69,7 @@ impl Plugin for StationsPlugin {
                 workshop::plugin,
                 library::plugin,
             ))
+            .add_plugins(import::plugin)
             .add_tour("basics", &TOUR)
             .add_systems(Startup, camera);
     }
