@@ -27,7 +27,14 @@ fn fill(
     }
     let block = loader.world.block_for(voxel);
     let changed = loader.world.fill(corner, opposite, block)?;
-    Ok(Reply::Done(format!("filled {changed} blocks")))
+    let blocks = loader.world.blocks();
+    let nearest = match voxel {
+        Voxel::Colour(colour) if blocks.painted(colour).is_none() => {
+            format!("; the nearest paint was {}", blocks[block].key)
+        }
+        _ => String::new(),
+    };
+    Ok(Reply::Done(format!("filled {changed} blocks{nearest}")))
 }
 
 fn undo(_: In<Call<()>>, mut loader: VoxelLoader) -> CommandResult {

@@ -194,7 +194,9 @@ fn a_game_with_its_own_blocks_keeps_paints_through_a_change_of_spec() {
 
 #[test]
 fn past_the_limit_a_colour_becomes_the_nearest_paint() {
-    let mut world = plain_world();
+    let mut app = app_with(plain_plugin());
+    command(&mut app, "getblock 0 0 0").unwrap();
+    let mut world = voxels(&mut app);
     for number in 1..Blocks::MAX_PAINTS {
         world.paint([0, (number / 64 * 4) as u8, (number % 64 * 4) as u8]);
     }
@@ -206,4 +208,6 @@ fn past_the_limit_a_colour_becomes_the_nearest_paint() {
     assert_eq!((placed.blocks, placed.approximated_colours), (2, 1));
     let keys = [IVec3::ZERO, IVec3::X].map(|it| &world.blocks()[world.block(it).unwrap()].key);
     assert_eq!(keys, ["#002854", "#000808"]);
+    let answer = command(&mut app, "fill 0 9 0 1 9 0 #010505").unwrap();
+    assert_eq!(answer, "filled 2 blocks; the nearest paint was #000404");
 }
