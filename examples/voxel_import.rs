@@ -42,7 +42,7 @@ fn main() -> Result<AppExit> {
             (read_dropped, place.run_if(resource_exists::<Next>)),
         );
     app.world_mut()
-        .spawn((OutdoorCamera, OrbitCamera::default()));
+        .spawn((Name::new("Camera"), OutdoorCamera, OrbitCamera::default()));
     app.world_mut().spawn(VoxelAnchor::default());
     Ok(app.run())
 }
@@ -80,7 +80,7 @@ fn place(
 ) {
     let size = next.0.size().as_vec3();
     let focus = Vec3::Y * (GROUND as f32 + size.y * 0.4);
-    let eye = focus + Vec3::new(0.4, 0.4, 0.75) * (size.length() + 4.0);
+    let eye = focus + Vec3::new(0.55, 0.45, 0.75) * (size.length() + 4.0);
     **camera = OrbitCamera::looking(eye, focus);
     streaming.view_distance = (size.length() as u32 / 8).clamp(12, 64);
 
