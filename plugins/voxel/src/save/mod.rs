@@ -42,13 +42,16 @@ impl Default for SaveSettings {
     }
 }
 
+/// Shared, as a server sets a record for each player in each tick.
+type Records = HashMap<Arc<str>, Arc<[u8]>>;
+
 /// What one transaction writes.
 #[derive(Default, Clone)]
 struct Batch {
     sections: ColumnMap<BTreeMap<u8, Section>>,
     /// What the ids in `sections` stand for, since paints are added as the game runs.
     blocks: Option<Blocks>,
-    records: BTreeMap<String, Vec<u8>>,
+    records: Records,
 }
 
 impl Batch {
@@ -79,9 +82,9 @@ pub struct SaveTicket(u64);
 #[derive(Resource)]
 pub struct WorldSave {
     store: Option<Arc<Store>>,
-    records: BTreeMap<String, Vec<u8>>,
+    records: Records,
     /// Records set in this frame. They wait for its edits, lest a panic save one without the other.
-    staged: BTreeMap<String, Vec<u8>>,
+    staged: Vec<(Arc<str>, Arc<[u8]>)>,
     unsaved: Batch,
     writing: Option<Writing>,
     /// The newest save that was asked for, that began, and that ended, with how it ended.
@@ -114,14 +117,19 @@ impl WorldSave {
 
     /// What the game stored under `name`.
     pub fn record(&self, name: &str) -> Option<&[u8]> {
-        self.records.get(name).map(Vec::as_slice)
+        self.records.get(name).map(|it| &**it)
     }
 
     /// Stores a small record of the game's own, in the same transaction as the frame's edits.
     pub fn set_record(&mut self, name: &str, value: Vec<u8>) {
-        if self.record(name) != Some(&value) {
-            self.staged.insert(name.into(), value.clone());
-            self.records.insert(name.into(), value);
+        let known = self.records.get_key_value(name);
+        if known.is_none_or(|it| **it.1 != *value) {
+            let record = (
+                known.map_or_else(|| name.into(), |it| it.0.clone()),
+                Arc::from(value),
+            );
+            self.staged.push(record.clone());
+            self.records.insert(record.0, record.1);
         }
     }
 

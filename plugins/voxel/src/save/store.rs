@@ -1,7 +1,6 @@
 //! The tables of a saved world. `docs/saves.md` describes them.
 
 use std::{
-    collections::BTreeMap,
     path::Path,
     sync::{Mutex, PoisonError, RwLock, RwLockReadGuard},
 };
@@ -9,7 +8,7 @@ use std::{
 use redb::{ReadTransaction, ReadableTable, TableDefinition, WriteTransaction};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Batch, SaveError, codec::KeyTable, error::Fault, file::WorldFile};
+use super::{Batch, Records, SaveError, codec::KeyTable, error::Fault, file::WorldFile};
 use crate::{Blocks, ColumnPos, ColumnSet, Section, WorldHeight};
 
 /// Covers these tables and what the built-in generator makes of a recipe and a seed.
@@ -36,7 +35,7 @@ struct Contents {
     keys: RwLock<KeyTable>,
     /// Spares the many unedited columns a lookup.
     edited: Mutex<ColumnSet>,
-    records: BTreeMap<String, Vec<u8>>,
+    records: Records,
 }
 
 pub(crate) struct Store {
@@ -92,7 +91,7 @@ impl Store {
     }
 
     /// The game's records as they were when the world was opened.
-    pub fn records(&self) -> BTreeMap<String, Vec<u8>> {
+    pub fn records(&self) -> Records {
         self.contents.records.clone()
     }
 
@@ -134,7 +133,7 @@ impl Store {
             }
             let mut table = transaction.open_table(RECORDS)?;
             for (name, value) in &batch.records {
-                table.insert(name.as_str(), value.as_slice())?;
+                table.insert(&**name, &**value)?;
             }
             Ok(())
         });
@@ -162,10 +161,10 @@ impl Contents {
             let (x, z, _) = entry?.0.value();
             edited.insert(ColumnPos::new(x, z));
         }
-        let mut records = BTreeMap::new();
+        let mut records = Records::new();
         for entry in transaction.open_table(RECORDS)?.iter()? {
             let (name, value) = entry?;
-            records.insert(name.value().to_owned(), value.value().to_owned());
+            records.insert(name.value().into(), value.value().into());
         }
         let mut blocks = blocks.clone();
         Ok(Self {
