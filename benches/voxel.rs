@@ -1,5 +1,6 @@
 //! The voxel plugin on one thread. `docs/performance.md` describes each case.
 
+mod voxel_fill;
 mod voxel_plain;
 
 use std::{hint::black_box, time::Instant};
@@ -80,6 +81,7 @@ fn main() {
         edit(&report, &mut patches, "edit", "stone");
         edit(&report, &mut patches, "edit_lamp", "glowstone");
     }
+    voxel_fill::run(&report);
     if report.wants("stream") {
         stream(&report, "stream_4", 4);
         stream(&report, "stream_32", 32);

@@ -98,21 +98,21 @@ fn a_step_changes_no_colour_at_a_stroke() {
             land(app, 700, |spot| (8, chance(spot) < 0.5));
             let lens = OrthographicProjection {
                 scaling_mode: ScalingMode::FixedVertical {
-                    viewport_height: 300.0,
+                    viewport_height: SIZE.y as f32,
                 },
                 ..OrthographicProjection::default_3d()
             };
-            let mut place = Transform::from_xyz(0.3, 250.0, 0.4)
-                .looking_to(Vec3::new(0.0, -1.0, -1.1), Dir3::Y);
-            place.translation += place.forward() * moved;
+            // At this slope every edge of a cell falls between two rows of pixels.
+            let mut place = Transform::from_xyz(0.0, 8.0, 0.0)
+                .looking_to(Vec3::new(0.0, -1.0, -3.0_f32.sqrt()), Dir3::Y);
+            place.translation += place.forward() * (moved - 400.0);
             app.world_mut()
                 .spawn((plain_camera(1), Projection::from(lens), place));
         })
     });
-    // Rounding gives a few pixels on the edges of cells to their neighbours.
     let (stepped, leapt) = (differing(&start, &step, 12), differing(&start, &leap, 12));
     assert!(
-        stepped < 30 && leapt > 5000,
+        stepped == 0 && leapt > 5000,
         "{stepped} pixels in a step, {leapt} in a leap"
     );
 }
@@ -185,17 +185,16 @@ fn terrain_a_million_blocks_out_is_drawn_as_at_the_origin() {
             land(app, 0, |spot| (crags(spot & 255).0, true));
             let place = Transform::from_xyz(far_out + 3.25, 44.0, far_out + 7.5)
                 .looking_to(Vec3::new(0.4, -0.7, -0.6), Dir3::Y);
-            app.world_mut()
-                .spawn((plain_camera(4), place))
-                .insert_if(FloatingOrigin, || floats);
+            let camera = app.world_mut().spawn((plain_camera(4), place)).id();
             // Bevy's shadows go through world space, so only a floating origin keeps them still.
             if floats {
+                app.world_mut().entity_mut(camera).insert(FloatingOrigin);
                 sun(app);
             }
         })
     };
     for floats in [false, true] {
-        let wrong = differing(&picture(0.0, floats), &picture(1_000_192.0, floats), 8);
+        let wrong = differing(&picture(0.0, floats), &picture(489.0 * 2048.0, floats), 8);
         assert!(wrong < 200, "{wrong} pixels differ");
     }
 }
