@@ -26,10 +26,12 @@
 //! # Ok::<(), BevyError>(())
 //! ```
 
+mod blast;
 mod blocks;
 mod commands;
 mod coords;
 mod flow;
+mod grid;
 mod horizon;
 pub mod import;
 mod jobs;
@@ -40,6 +42,8 @@ mod model;
 pub mod net;
 mod obstacles;
 mod origin;
+#[cfg(feature = "rapier")]
+pub mod physics;
 mod plugin;
 #[cfg(feature = "render")]
 pub mod render;
@@ -50,11 +54,13 @@ mod terrain;
 pub mod wire;
 mod world;
 
+pub use blast::{Exploded, Explosion, ExplosionError};
 pub use blocks::{
     Block, BlockId, Blocks, Cuboid, Occlusion, Pass, Shape, Support, Tiles, UnknownBlock,
 };
 pub use coords::{AREA, ColumnPos, HeightError, SIDE, VOLUME, WORLD_RADIUS, WorldHeight};
 pub use flow::{FlowSettings, VoxelFlowPlugin, WashedAway};
+pub use grid::{BrokenOff, GridError, GridHit, VoxelGrid, VoxelGrids};
 pub use horizon::{Horizon, HorizonSettings, Top};
 pub use light::{ColumnLight, Light, MAX_LIGHT};
 pub use model::{ModelError, Voxel, VoxelModel};
@@ -75,6 +81,8 @@ pub mod prelude {
     pub use crate::import::VoxelAssetPlugin;
     #[cfg(feature = "net")]
     pub use crate::net::{RemoteEdits, VoxelClientPlugin, VoxelServerPlugin};
+    #[cfg(feature = "rapier")]
+    pub use crate::physics::{AwaitingTerrain, TerrainCollider, TerrainReach, VoxelPhysicsPlugin};
     #[cfg(feature = "render")]
     pub use crate::render::{BlockModels, LookSettings, TileSet, VoxelRenderPlugin};
     pub use crate::{
@@ -83,6 +91,7 @@ pub mod prelude {
         VoxelAnchor, VoxelBody, VoxelFlowPlugin, VoxelModel, VoxelPlugin, VoxelSystems, VoxelWorld,
         WashedAway, WorldHeight, WorldSave,
     };
+    pub use crate::{Exploded, Explosion, VoxelGrid, VoxelGrids};
 }
 
 // The standard hasher would cost more than the lookup.

@@ -5,7 +5,7 @@ use playfield_core::{prelude::*, ron_file::RonFile};
 
 use crate::{
     Blocks, Generator, Recipe, RecipeTerrain, SaveError, StreamingSettings, VoxelWorld,
-    WorldHeight, WorldSave, commands, horizon,
+    WorldHeight, WorldSave, blast, commands, horizon,
     import::ImportOptions,
     obstacles, origin, save,
     save::{Origin, Store},
@@ -17,6 +17,8 @@ use crate::{
 pub enum VoxelSystems {
     /// Loads and unloads columns, in `PreUpdate`.
     Stream,
+    /// Sets off explosions, in `PreUpdate`, after commands.
+    Explode,
     /// Moves liquids, in `FixedUpdate`, if there is a [`VoxelFlowPlugin`](crate::VoxelFlowPlugin).
     Flow,
     /// Writes the messages for the frame's changes and starts relighting, in `PostUpdate`.
@@ -142,6 +144,7 @@ impl Plugin for VoxelPlugin {
                 obstacles::plugin,
                 horizon::plugin,
                 origin::plugin,
+                blast::plugin,
             ));
         if self.lit {
             app.add_plugins(world::lighting_plugin);

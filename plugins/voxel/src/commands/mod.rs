@@ -13,7 +13,7 @@ pub(crate) fn plugin(app: &mut App) {
     let get = CommandSpec::new("getblock X Y Z", "Names the block at a position");
     app.add_command(set, set_block)
         .add_command(get, get_block)
-        .add_plugins((bulk::plugin, import::plugin));
+        .add_plugins((bulk::plugin, import::plugin, crate::blast::command_plugin));
     if app.world().contains_resource::<WorldSeed>() {
         let spec = CommandSpec::new("seed", "Shows the world's seed").for_anyone();
         app.add_command(spec, seed);

@@ -138,6 +138,11 @@ impl Quad {
         self.shape & PATCH_BIT != 0
     }
 
+    /// Which of its block's patches it is, if it is one.
+    pub fn patch(self) -> Option<usize> {
+        self.is_patch().then_some((self.shape >> 16) as usize)
+    }
+
     /// How high its block is drawn at X and Z of (0, 0), (1, 0), (0, 1) and (1, 1). It is less than
     /// 1 only for a running liquid.
     pub fn heights(self) -> [f32; 4] {

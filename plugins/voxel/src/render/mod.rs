@@ -5,6 +5,7 @@ mod clusters;
 mod culling;
 mod drawing;
 mod far;
+mod grids;
 mod handover;
 mod icon;
 mod material;
@@ -44,7 +45,8 @@ pub struct VoxelRenderPlugin;
 
 impl Plugin for VoxelRenderPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<BlockModels>();
+        app.init_resource::<BlockModels>()
+            .add_plugins(grids::plugin);
         if app.get_sub_app(RenderApp).is_none() {
             return;
         }

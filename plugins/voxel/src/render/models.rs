@@ -10,7 +10,7 @@ use bevy::{
 use image::{RgbaImage, imageops};
 
 use super::{TileSet, icon::block_icon};
-use crate::{BlockId, Blocks, MAX_LIGHT, Pass, blocks::Patch};
+use crate::{Block, BlockId, Blocks, MAX_LIGHT, Pass, blocks::Patch};
 
 /// Kinds of block beyond these get no model or icon.
 const MAX_MODELS: usize = 4096;
@@ -57,20 +57,7 @@ impl BlockModels {
             let tiles = world.resource::<TileSet>();
             let (mesh, texture) = block_mesh(&blocks, tiles, id);
             let icon = block_icon(&blocks, tiles, id);
-            let texture = Some(world.add_asset(texture));
-            let material = StandardMaterial {
-                base_color_texture: texture.clone(),
-                emissive: LinearRgba::WHITE * f32::from(block.light) / f32::from(MAX_LIGHT),
-                emissive_texture: texture,
-                perceptual_roughness: 1.0 - block.gloss,
-                reflectance: 0.1.lerp(0.5, block.gloss),
-                alpha_mode: match block.pass {
-                    Pass::Opaque => AlphaMode::Opaque,
-                    Pass::Cutout => AlphaMode::Mask(0.5),
-                    Pass::Blended => AlphaMode::Blend,
-                },
-                ..default()
-            };
+            let material = block_material(block, world.add_asset(texture));
             let handles = Handles {
                 mesh: world.add_asset(mesh),
                 material: world.add_asset(material),
@@ -80,6 +67,23 @@ impl BlockModels {
         });
         let handles = handles.collect();
         Self { bases, handles }
+    }
+}
+
+pub(super) fn block_material(block: &Block, texture: Handle<Image>) -> StandardMaterial {
+    let texture = Some(texture);
+    StandardMaterial {
+        base_color_texture: texture.clone(),
+        emissive: LinearRgba::WHITE * f32::from(block.light) / f32::from(MAX_LIGHT),
+        emissive_texture: texture,
+        perceptual_roughness: 1.0 - block.gloss,
+        reflectance: 0.1.lerp(0.5, block.gloss),
+        alpha_mode: match block.pass {
+            Pass::Opaque => AlphaMode::Opaque,
+            Pass::Cutout => AlphaMode::Mask(0.5),
+            Pass::Blended => AlphaMode::Blend,
+        },
+        ..default()
     }
 }
 

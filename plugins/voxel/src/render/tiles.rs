@@ -190,7 +190,7 @@ fn decode<R: std::io::BufRead + std::io::Seek>(
 }
 
 /// Halves the tile down to one texel, weighting by alpha so that holes do not darken leaves.
-fn append_mips(mut texels: Vec<LinearRgba>, mut side: usize, bytes: &mut Vec<u8>) {
+pub(super) fn append_mips(mut texels: Vec<LinearRgba>, mut side: usize, bytes: &mut Vec<u8>) {
     let whole = mean(&texels);
     loop {
         // Filtering reaches into holes, so they take the tile's own colour.

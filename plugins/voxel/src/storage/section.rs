@@ -160,6 +160,16 @@ impl Section {
         self.palette() == [BlockId::AIR]
     }
 
+    /// Whether one is a clone of the other, and neither has been changed since.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn shares_cells_with(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Cells::Uniform(own), Cells::Uniform(other)) => own == other,
+            (Cells::Mixed(own), Cells::Mixed(other)) => Arc::ptr_eq(own, other),
+            _ => false,
+        }
+    }
+
     /// The memory that the section takes.
     pub fn bytes(&self) -> usize {
         size_of::<Self>()

@@ -20,6 +20,7 @@ pub use history::Undone;
 pub(crate) use lighting::plugin as lighting_plugin;
 pub use plans::{Placing, Plan};
 pub use raycast::RayHit;
+pub(crate) use raycast::enter;
 
 use crate::{
     BlockId, Blocks, Column, ColumnLight, ColumnMap, ColumnPos, ColumnSet, Light, VoxelSystems,

@@ -84,7 +84,7 @@ impl VoxelWorld {
 }
 
 /// How far along a ray it enters `solid`, and the step out through that face.
-fn enter(solid: &Aabb3d, origin: DVec3, direction: DVec3) -> Option<(f64, IVec3)> {
+pub(crate) fn enter(solid: &Aabb3d, origin: DVec3, direction: DVec3) -> Option<(f64, IVec3)> {
     let (mut entry, mut exit) = ((0.0, IVec3::ZERO), f64::INFINITY);
     for axis in 0..3 {
         let [least, greatest] = [solid.min, solid.max].map(|it| f64::from(it[axis]) - origin[axis]);

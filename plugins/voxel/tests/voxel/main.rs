@@ -4,7 +4,15 @@ mod blocks;
 mod bulk;
 mod collision;
 mod common;
+#[cfg(feature = "rapier")]
+mod explosions;
 mod flow;
+#[cfg(all(feature = "rapier", feature = "render"))]
+mod grid_meshes;
+#[cfg(feature = "rapier")]
+mod grids;
+#[cfg(feature = "rapier")]
+mod holding;
 mod horizon;
 mod import;
 mod light;
@@ -14,7 +22,15 @@ mod models;
 #[cfg(feature = "net")]
 mod multiplayer;
 mod origin;
+#[cfg(feature = "rapier")]
+mod physics;
+#[cfg(feature = "rapier")]
+mod physics_seams;
+#[cfg(feature = "rapier")]
+mod physics_timing;
 mod plans;
+#[cfg(feature = "rapier")]
+mod rapier;
 mod saves;
 mod shapes;
 mod streaming;

@@ -278,3 +278,14 @@ fn the_horizon_reaches_those_who_ask_and_shows_what_is_built_there() {
         (None, None)
     );
 }
+
+#[test]
+fn a_crater_reaches_the_players() {
+    let mut apps = party(&["Ada"]);
+    let explosion = Explosion::new(Vec3::new(12.0, 8.0, 0.0), 7.0).unwrap();
+    apps.server.world_mut().write_message(explosion);
+    let deep = IVec3::new(12, 3, 0);
+    apps.run_until(|apps| voxels(&mut apps.clients[0]).block(deep) == Some(BlockId::AIR));
+    settle_all(&mut apps);
+    assert_mirrored(&mut apps);
+}
