@@ -1,5 +1,6 @@
 //! A MagicaVoxel `.vox` or a Sponge `.schem` in a voxel world. Name a file, or drop one on the
-//! window. Drag to orbit. The commands `import`, `fill` and `undo` work too:
+//! window. Drag to orbit. The small lighthouse that circles it is an asset, drawn as a grid.
+//! The commands `import`, `fill` and `undo` work too:
 //! `-- --exec 'fill -40 4 -40 -30 20 -30 #ff8800'`.
 
 use std::path::{Path, PathBuf};
@@ -35,16 +36,35 @@ fn main() -> Result<AppExit> {
     let lawn = move |canvas: &mut Canvas| canvas.layers(0..GROUND).as_flattened_mut().fill(grass);
     let voxels = VoxelPlugin::new(default(), lawn).with_height(512.try_into()?);
     let mut app = flags.launch.app("Import")?;
-    app.add_plugins((voxels, VoxelRenderPlugin))
+    app.add_plugins((voxels, VoxelRenderPlugin, VoxelAssetPlugin))
         .insert_resource(first)
+        .add_systems(Startup, spawn_miniature)
         .add_systems(
             Update,
-            (read_dropped, place.run_if(resource_exists::<Next>)),
+            (circle, read_dropped, place.run_if(resource_exists::<Next>)),
         );
     app.world_mut()
         .spawn((Name::new("Camera"), OutdoorCamera, OrbitCamera::default()));
     app.world_mut().spawn(VoxelAnchor::default());
     Ok(app.run())
+}
+
+fn spawn_miniature(assets: Res<AssetServer>, mut commands: Commands) {
+    commands.spawn(GridFromAsset {
+        model: assets.load("models/lighthouse.vox"),
+        voxel_size: 0.25,
+    });
+}
+
+fn circle(
+    mut place: Single<&mut Transform, With<GridFromAsset>>,
+    camera: Single<&OrbitCamera>,
+    time: Res<Time>,
+) {
+    let turn = Quat::from_rotation_y(time.elapsed_secs() * 0.2 - 0.7);
+    place.translation = camera.focus + turn * Vec3::new(0.0, 0.14, 0.4) * camera.distance;
+    place.rotation = turn * Quat::from_rotation_z(0.2);
+    place.scale = Vec3::splat(camera.distance / 90.0);
 }
 
 fn read(path: &Path) -> Result<Next, String> {

@@ -78,7 +78,7 @@ pub use world::{
 /// The names that most users of this crate need.
 pub mod prelude {
     #[cfg(feature = "render")]
-    pub use crate::import::VoxelAssetPlugin;
+    pub use crate::import::{GridFromAsset, VoxelAssetPlugin};
     #[cfg(feature = "net")]
     pub use crate::net::{RemoteEdits, VoxelClientPlugin, VoxelServerPlugin};
     #[cfg(feature = "rapier")]

@@ -1,12 +1,13 @@
-//! Models as Bevy assets.
+//! Models as Bevy assets, and grids made from them.
 
 use bevy::{
     asset::{AssetLoader, AsyncReadExt, LoadContext, io::Reader},
+    platform::collections::HashSet,
     prelude::*,
 };
 
 use super::{BlockMapping, ImportError, ImportOptions, MAX_BYTES};
-use crate::{Blocks, VoxelModel};
+use crate::{Blocks, VoxelGrid, VoxelModel};
 
 /// Lets the `AssetServer` load `.vox` and `.schem` files as [`VoxelModel`]s. Add it after
 /// `DefaultPlugins`.
@@ -18,7 +19,8 @@ pub struct VoxelAssetPlugin;
 impl Plugin for VoxelAssetPlugin {
     fn build(&self, app: &mut App) {
         app.init_asset::<VoxelModel>()
-            .preregister_asset_loader::<ModelLoader>(EXTENSIONS);
+            .preregister_asset_loader::<ModelLoader>(EXTENSIONS)
+            .add_systems(Update, make_grids);
     }
 
     fn finish(&self, app: &mut App) {
@@ -29,6 +31,42 @@ impl Plugin for VoxelAssetPlugin {
             mapping: options.map(|it| it.mapping.clone()).unwrap_or_default(),
         };
         app.register_asset_loader(loader);
+    }
+}
+
+/// Gives this entity a [`VoxelGrid`] once the model has loaded. A new one, without the old one's
+/// edits, follows each change to this or to the asset. It needs [`VoxelAssetPlugin`].
+#[derive(Component, Debug, Clone)]
+#[require(Transform, Visibility)]
+pub struct GridFromAsset {
+    /// What the grid holds.
+    pub model: Handle<VoxelModel>,
+    /// How wide its cells are.
+    pub voxel_size: f32,
+}
+
+fn make_grids(
+    sources: Query<(Entity, Ref<GridFromAsset>)>,
+    mut events: MessageReader<AssetEvent<VoxelModel>>,
+    models: Res<Assets<VoxelModel>>,
+    blocks: Option<Res<Blocks>>,
+    mut commands: Commands,
+) {
+    let fresh = events.read().filter_map(|event| match *event {
+        AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(id),
+        _ => None,
+    });
+    let fresh: HashSet<_> = fresh.collect();
+    for (entity, source) in &sources {
+        if (source.is_changed() || fresh.contains(&source.model.id()))
+            && let Some(model) = models.get(&source.model)
+        {
+            let blocks = blocks.as_deref().cloned().unwrap_or_default();
+            match VoxelGrid::new(model.clone(), source.voxel_size, &blocks) {
+                Ok(grid) => _ = commands.entity(entity).try_insert(grid),
+                Err(error) => error!("{entity} gets no grid: {error}"),
+            }
+        }
     }
 }
 

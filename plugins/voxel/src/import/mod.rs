@@ -27,7 +27,7 @@ use std::{
 use bevy::prelude::*;
 
 #[cfg(feature = "render")]
-pub use asset::VoxelAssetPlugin;
+pub use asset::{GridFromAsset, VoxelAssetPlugin};
 pub use mapping::BlockMapping;
 
 use crate::{Blocks, ModelError, VoxelModel};

@@ -100,7 +100,7 @@ fn random_damage_is_read_or_refused_in_one_line() {
 
 #[cfg(feature = "render")]
 #[test]
-fn the_asset_server_loads_models_and_reports_bad_ones() {
+fn assets_become_grids_and_follow_their_files() {
     let folder = tempfile::tempdir().unwrap();
     let files = [
         ("a scene.VOX", vox::scene()),
@@ -122,9 +122,26 @@ fn the_asset_server_loads_models_and_reports_bad_ones() {
     for (name, bytes) in files {
         std::fs::write(folder.path().join(name), &bytes).unwrap();
         let handle = server.load::<VoxelModel>(name);
-        run_until(&mut app, |_| !server.load_state(&handle).is_loading());
-        let loaded = app.world().resource::<Assets<VoxelModel>>().get(&handle);
-        assert_eq!(loaded, parse(&bytes).ok().map(|it| it.model).as_ref());
-        assert_eq!(server.load_state(&handle).is_failed(), name == "cut.vox");
+        let source = GridFromAsset {
+            model: handle.clone(),
+            voxel_size: 0.5,
+        };
+        let entity = app.world_mut().spawn(source).id();
+        let held = |app: &App| Some(app.world().get::<VoxelGrid>(entity)?.model().clone());
+        run_until(&mut app, |app| {
+            held(app).is_some() || server.load_state(&handle).is_failed()
+        });
+        assert_eq!(held(&app), parse(&bytes).ok().map(|it| it.model));
+        assert_eq!(held(&app).is_none(), name == "cut.vox");
+
+        std::fs::write(
+            folder.path().join(name),
+            vox::file(&[vox::model([3; 3], &[[0, 0, 0, 1]])]),
+        )
+        .unwrap();
+        server.reload(name);
+        run_until(&mut app, |app| {
+            held(app).is_some_and(|it| it.size() == UVec3::splat(3))
+        });
     }
 }
