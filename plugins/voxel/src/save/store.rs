@@ -1,6 +1,7 @@
 //! The tables of a saved world. `docs/saves.md` describes them.
 
 use std::{
+    collections::BTreeMap,
     path::Path,
     sync::{Mutex, PoisonError, RwLock, RwLockReadGuard},
 };
