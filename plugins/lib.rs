@@ -156,6 +156,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/viewer.md")]
 #[doc = include_str!("../docs/horizon.md")]
 #[doc = include_str!("../docs/voxel.md")]
+#[doc = include_str!("../docs/voxel_physics.md")]
 #[doc = include_str!("../docs/water.md")]
 #[doc = include_str!("../docs/weather.md")]
 struct Manual;

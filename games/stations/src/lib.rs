@@ -11,6 +11,7 @@ mod menus;
 mod moss;
 mod net;
 mod particles;
+mod physics;
 mod shapes;
 mod sound;
 mod terrain;
@@ -70,6 +71,7 @@ impl Plugin for StationsPlugin {
                 library::plugin,
             ))
             .add_plugins(import::plugin)
+            .add_plugins(physics::plugin)
             .add_tour("basics", &TOUR)
             .add_systems(Startup, camera);
     }
