@@ -106,6 +106,20 @@ impl Stage {
         busy.sum::<Duration>().as_secs_f64() * 1e3 / f64::from(frames)
     }
 
+    /// Draws a frame, and returns what a game's main thread does of it: the main world, and extraction.
+    pub fn main_thread_ms(&mut self) -> f64 {
+        self.wait();
+        let (apps, start) = (self.app.sub_apps_mut(), Instant::now());
+        apps.main.run_default_schedule();
+        apps.sub_apps
+            .values_mut()
+            .for_each(|it| it.extract(apps.main.world_mut()));
+        let busy = start.elapsed();
+        apps.sub_apps.values_mut().for_each(SubApp::update);
+        apps.main.world_mut().clear_trackers();
+        busy.as_secs_f64() * 1e3
+    }
+
     /// The GPU's share: a frame's work is submitted at its end, and this is the wait for it.
     pub fn gpu_ms(&mut self, frames: u32) -> f64 {
         self.wait();

@@ -89,7 +89,6 @@ fn stream(
     stage: &mut Stage,
     anchor: impl Bundle,
     mut is_done: impl FnMut(&mut Stage) -> bool,
-    tidy: impl FnOnce(),
 ) -> Figures {
     let (before, start) = (megabytes(stage), Instant::now());
     stage.camera().insert(anchor);
@@ -98,7 +97,6 @@ fn stream(
         stage.app.update();
     }
     let seconds = start.elapsed().as_secs_f64();
-    tidy();
     stage.settle();
     [
         ("stream".into(), seconds),
@@ -142,12 +140,7 @@ fn time_frames(stage: &mut Stage, case: &str, side: &str, figures: &mut Figures)
 
 fn measure_ours() -> Figures {
     let mut stage = sunlit(ours);
-    let mut figures = stream(
-        &mut stage,
-        VoxelAnchor::default(),
-        |it| !it.is_loading(),
-        || (),
-    );
+    let mut figures = stream(&mut stage, VoxelAnchor::default(), |it| !it.is_loading());
     let edge = VIEWS[0].1.as_ivec3() + IVec3::X * RADIUS as i32;
     assert!(
         stage

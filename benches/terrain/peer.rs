@@ -20,7 +20,7 @@ use crate::stage::Stage;
 
 const CHUNK: i32 = 32;
 
-/// Each column is generated once, as on our side, and the copies are dropped before memory is counted.
+/// Each column is generated once, as on our side, and these copies are not counted as its memory.
 #[derive(Resource, Clone, Default)]
 struct Land(Arc<Mutex<HashMap<ColumnPos, Arc<OnceLock<Column>>>>>);
 
@@ -104,12 +104,18 @@ pub fn measure() -> Figures {
         // A ball of 16 chunks holds some 17,000.
         finished >= world.query::<&Chunk<Land>>().iter(world).len().max(17_000)
     };
-    let mut figures = stream(
-        &mut stage,
-        VoxelWorldCamera::<Land>::default(),
-        is_done,
-        || land.0.lock().unwrap().clear(),
-    );
+    let mut figures = stream(&mut stage, VoxelWorldCamera::<Land>::default(), is_done);
+    let copies: usize = land
+        .0
+        .lock()
+        .unwrap()
+        .values()
+        .filter_map(|it| it.get())
+        .map(Column::bytes)
+        .sum();
+    figures
+        .entry("stream_memory".into())
+        .and_modify(|it| *it -= copies as f64 / 1e6);
     time_frames(&mut stage, "voxel_frame", PEER, &mut figures);
     figures
 }

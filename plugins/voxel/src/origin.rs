@@ -12,6 +12,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_message::<OriginShifted>().add_systems(
         PostUpdate,
         follow
+            .in_set(VoxelSystems::FloatOrigin)
             .before(VoxelSystems::Publish)
             .before(TransformSystems::Propagate),
     );

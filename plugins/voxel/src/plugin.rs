@@ -21,6 +21,8 @@ pub enum VoxelSystems {
     Explode,
     /// Moves liquids, in `FixedUpdate`, if there is a [`VoxelFlowPlugin`](crate::VoxelFlowPlugin).
     Flow,
+    /// Moves a [floating origin](crate::FloatingOrigin), in `PostUpdate`.
+    FloatOrigin,
     /// Writes the messages for the frame's changes and starts relighting, in `PostUpdate`.
     Publish,
     /// With a `VoxelRenderPlugin`: shows finished meshes in `PreUpdate`, and begins others in

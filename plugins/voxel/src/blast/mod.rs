@@ -4,7 +4,7 @@ mod explosion;
 
 use std::collections::VecDeque;
 
-use bevy::prelude::*;
+use bevy::{ecs::message::MessageCursor, prelude::*};
 use playfield_core::prelude::*;
 
 pub use explosion::{Explosion, ExplosionError};
@@ -27,7 +27,9 @@ pub(crate) fn plugin(app: &mut App) {
                 .chain()
                 .in_set(VoxelSystems::Explode)
                 .after(CoreSystems::Commands),
-        );
+        )
+        // A centre means what it did when it was written.
+        .add_systems(PostUpdate, queue.before(VoxelSystems::FloatOrigin));
 }
 
 /// Only for a world that has a generator: a client passes the command on to its server.
@@ -69,16 +71,14 @@ impl Placed {
     }
 }
 
-/// The explosions whose columns are still being loaded, and those behind them.
+/// The explosions whose columns are still being loaded and those behind them, and how far the
+/// messages have been read.
 #[derive(Resource, Default)]
-struct Waiting(VecDeque<Placed>);
+struct Waiting(VecDeque<Placed>, MessageCursor<Explosion>);
 
-fn queue(
-    mut asked: MessageReader<Explosion>,
-    world: Res<VoxelWorld>,
-    mut waiting: ResMut<Waiting>,
-) {
-    (waiting.0).extend(asked.read().map(|&it| Placed::new(it, &world)));
+fn queue(asked: Res<Messages<Explosion>>, world: Res<VoxelWorld>, waiting: ResMut<Waiting>) {
+    let Waiting(waiting, cursor) = waiting.into_inner();
+    waiting.extend(cursor.read(&asked).map(|&it| Placed::new(it, &world)));
 }
 
 /// One at a time, so that each meets the pieces that the last broke off.

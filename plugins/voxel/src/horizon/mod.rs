@@ -27,7 +27,7 @@ pub struct HorizonSettings {
     #[reflect(@Limits(0.0, 4096.0), @Unit("blocks"))]
     pub distance: u32,
     /// How many of its own widths away a cell of far land is when a finer one takes over.
-    #[reflect(@Limits(32.0, 192.0), @Unit("cells"))]
+    #[reflect(@Limits(32.0, 128.0), @Unit("cells"))]
     pub detail: u32,
 }
 
@@ -50,7 +50,7 @@ impl HorizonSettings {
     pub(crate) fn clamped(self) -> Self {
         Self {
             distance: self.distance.min(Self::MAX_DISTANCE),
-            detail: self.detail.clamp(32, 192),
+            detail: self.detail.clamp(32, 128),
         }
     }
 

@@ -12,17 +12,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{ServerSettings, TerrainNews, feed::Feed};
 use crate::{
-    Horizon, HorizonSettings, VoxelSystems, VoxelWorld,
+    Horizon, HorizonSettings, VoxelAnchor, VoxelSystems, VoxelWorld,
     horizon::{OwnHorizon, Surveyor, Tile, TileId},
 };
 
 /// No tile is sent to a player with this many bytes unacknowledged. It is half of the columns'
 /// window, so they go first.
 const WINDOW: usize = 32 << 10;
-/// Once a player has all tiles, changes are looked for this often, however fast the land is edited.
+/// Changed tiles are sent, and changed requests are met, at most this often.
 const PAUSE: Duration = Duration::from_millis(250);
 /// Twice what the highest settings take.
-const MAX_TILES: usize = 6000;
+const MAX_TILES: usize = 3000;
 
 #[derive(Serialize, Deserialize)]
 enum HorizonNews {
@@ -86,6 +86,8 @@ struct Outlook {
     /// When the player last had everything, and in which epoch.
     caught_up: Option<(Duration, u64)>,
     is_told_of_more: bool,
+    next_resend: Duration,
+    next_grant: Duration,
 }
 
 fn start_afresh(started: On<Insert, Feed>, mut commands: Commands) {
@@ -97,7 +99,7 @@ fn start_afresh(started: On<Insert, Feed>, mut commands: Commands) {
 fn grant(
     mut requests: MessageReader<FromPlayer<HorizonRequest>>,
     mut players: Query<(Entity, &mut Outlook, &mut OwnHorizon)>,
-    settings: Res<ServerSettings>,
+    (settings, time): (Res<ServerSettings>, Res<Time<Real>>),
     mut to: ToPlayers,
 ) {
     for request in requests.read() {
@@ -108,18 +110,20 @@ fn grant(
     }
     for (player, mut outlook, mut own) in &mut players {
         let distance = outlook.asked.distance.min(settings.max_horizon);
-        if own.set_if_neq(OwnHorizon(HorizonSettings {
-            distance,
-            ..outlook.asked
-        })) {
-            outlook.caught_up = None;
+        if time.elapsed() >= outlook.next_grant
+            && own.set_if_neq(OwnHorizon(HorizonSettings {
+                distance,
+                ..outlook.asked
+            }))
+        {
+            (outlook.caught_up, outlook.next_grant) = (None, time.elapsed() + PAUSE);
             to.send(player, &HorizonNews::Granted { distance });
         }
     }
 }
 
 fn send(
-    players: Query<(Entity, &mut Outlook, &OwnHorizon)>,
+    players: Query<(Entity, &mut Outlook, &OwnHorizon), With<VoxelAnchor>>,
     (horizon, mut surveyor, time): (Res<Horizon>, ResMut<Surveyor>, Res<Time<Real>>),
     mut to: ToPlayers,
 ) {
@@ -131,12 +135,18 @@ fn send(
         }
         let needed = surveyor.tiles_of(player);
         let mut is_behind = needed.is_empty() && own.0.distance > 0;
-        let mut had = 0;
+        let (mut had, mut epoch) = (0, horizon.epoch);
+        let may_resend = time.elapsed() >= outlook.next_resend;
+        if may_resend {
+            outlook.next_resend = time.elapsed() + PAUSE;
+        }
         for id in needed {
             let sent = outlook.sent.get(id).copied();
             had += usize::from(sent.is_some());
             match horizon.tiles.get(id) {
                 Some(held) if sent == Some(held.version) => {}
+                // As of no epoch, so that it is looked at again.
+                Some(_) if sent.is_some() && !may_resend => epoch = u64::MAX,
                 Some(held) if to.bulk_backlog(player) < WINDOW => {
                     to.send(player, &HorizonNews::Tile(*id, held.tile.packed().to_vec()));
                     had += usize::from(outlook.sent.insert(*id, held.version).is_none());
@@ -149,7 +159,7 @@ fn send(
             let left = outlook.sent.extract_if(|id, _| !needed.contains(id));
             to.send(player, &HorizonNews::Forget(left.map(|it| it.0).collect()));
         }
-        outlook.caught_up = (!is_behind).then_some((time.elapsed(), horizon.epoch));
+        outlook.caught_up = (!is_behind).then_some((time.elapsed(), epoch));
         if std::mem::replace(&mut outlook.is_told_of_more, is_behind) != is_behind {
             to.send(player, &HorizonNews::Streaming(is_behind));
         }

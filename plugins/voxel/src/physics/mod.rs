@@ -14,6 +14,7 @@ use bevy_rapier3d::{
     plugin::systems::update_character_controls,
     prelude::{CollisionGroups, PhysicsSet, RapierTransformPropagateSet},
 };
+use bevy_rapier3d::prelude::{DefaultRapierContext, RapierRigidBodySet};
 use playfield_core::prelude::*;
 
 pub use blast::Debris;
@@ -97,6 +98,7 @@ fn join_rapier(mut schedules: ResMut<Schedules>) {
         .before(update_character_controls);
     // Only here does Rapier know of this step's new bodies, teleports and impulses.
     let before_step = (
+        shift_kinematic,
         blast::push_bodies,
         unbury::unbury,
         holding::return_moves,
@@ -110,4 +112,23 @@ fn join_rapier(mut schedules: ResMut<Schedules>) {
     // In `PostUpdate`, the origin must not move between Rapier's reading and its writing.
     (schedule.configure_sets(PhysicsSet::SyncBackend.after(VoxelSystems::Publish)))
         .add_systems((before_sync, before_step));
+}
+
+/// Rapier would take a shift of the origin for such a body's own move, and throw what it carries.
+fn shift_kinematic(
+    mut sets: Query<&mut RapierRigidBodySet, With<DefaultRapierContext>>,
+    world: Res<VoxelWorld>,
+    mut origin: Local<IVec3>,
+) {
+    let shift = world.corner_of(std::mem::replace(&mut *origin, world.origin()));
+    for mut set in sets.iter_mut().filter(|_| shift != Vec3::ZERO) {
+        for (_, body) in set.bodies.iter_mut() {
+            let (place, goal) = (body.translation(), *body.next_position());
+            // One that was made since the shift is in its place already.
+            if body.is_kinematic() && goal.translation.distance(place) > shift.length() / 2.0 {
+                body.set_translation(place + shift, true);
+                body.set_next_kinematic_position(goal);
+            }
+        }
+    }
 }

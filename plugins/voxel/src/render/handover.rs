@@ -55,7 +55,12 @@ impl Handover {
 
 fn measure(
     viewers: Query<
-        (Entity, AnchorPosition, Option<&VoxelAnchor>, Has<Camera3d>),
+        (
+            Entity,
+            AnchorPosition,
+            Option<&VoxelAnchor>,
+            Option<&Camera>,
+        ),
         Or<(With<Camera3d>, With<VoxelAnchor>)>,
     >,
     (world, meshes, time): (Res<VoxelWorld>, Res<Meshes>, Res<Time<Real>>),
@@ -88,11 +93,9 @@ fn measure(
         return;
     }
 
-    let cameras = viewers.iter().filter(|it| it.3);
-    let chosen = cameras
-        .chain(viewers.iter().filter(|it| !it.3))
-        .take(MAX_DISCS);
-    for ((entity, position, anchor, _), disc) in chosen.zip(&mut handover.discs.each) {
+    let mut chosen: Vec<_> = viewers.iter().collect();
+    chosen.sort_by_key(|it| !it.3.is_some_and(|camera| camera.is_active));
+    for ((entity, position, anchor, _), disc) in chosen.into_iter().zip(&mut handover.discs.each) {
         // Drawn columns reach a little further, which leaves the next ones time to load.
         let limit = anchor
             .and_then(|it| it.radius)

@@ -57,7 +57,7 @@ pub(super) fn crown_over(
         let (trunk, mut rng) = site(terrain, plan, cell);
         let layer = CROWN
             .iter()
-            .rposition(|radius| trunk.distance_squared(spot) <= radius * radius)?;
+            .rposition(|radius| trunk.distance_squared(spot) <= radius * radius + radius / 2)?;
         takes_root(terrain, plan, ground, &mut rng)
             .then(|| ground.height + plan.trunk.pick(&mut rng) - 2 + layer as i32)
     });

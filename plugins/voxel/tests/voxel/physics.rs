@@ -363,3 +363,37 @@ fn bodies_and_explosions_keep_their_places_when_the_origin_moves() {
         assert!(velocity(&app, perched).y > 3.0);
     }
 }
+
+#[test]
+fn the_frame_of_a_shift_moves_no_crater_and_swings_no_hanging_crate() {
+    let mut app = app_of(plain_plugin(), RapierPhysicsPlugin::default());
+    (ColumnPos::new(128, 0).square(1)).for_each(|it| load(&mut app, it));
+    let hook = (
+        RigidBody::KinematicPositionBased,
+        Transform::from_xyz(2070.0, 20.0, 8.0),
+    );
+    let hook = app.world_mut().spawn(hook).id();
+    let hanging = body(&mut app, cube(), [2070.0, 18.0, 8.0], Vec3::ZERO);
+    let rope = SphericalJointBuilder::new().local_anchor2(Vec3::Y * 2.0);
+    app.world_mut()
+        .entity_mut(hanging)
+        .insert(ImpulseJoint::new(hook, rope));
+    steps(&mut app, 10);
+
+    app.world_mut().entity_mut(hook).insert(FloatingOrigin);
+    app.add_systems(
+        Update,
+        (|mut blasts: MessageWriter<Explosion>| {
+            blasts.write(Explosion::new(Vec3::new(2052.5, 7.5, 8.5), 2.0).unwrap());
+        })
+        .run_if(run_once),
+    );
+    for _ in 0..10 {
+        app.update();
+        assert!(place(&app, hanging).distance(Vec3::new(22.0, 18.0, 8.0)) < 0.05);
+    }
+    assert_eq!(
+        voxels(&mut app).block(IVec3::new(2052, 7, 8)),
+        Some(BlockId::AIR)
+    );
+}
