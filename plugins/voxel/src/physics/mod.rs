@@ -10,11 +10,11 @@ mod terrain;
 mod unbury;
 
 use bevy::prelude::*;
+use bevy_rapier3d::prelude::{DefaultRapierContext, RapierRigidBodySet};
 use bevy_rapier3d::{
     plugin::systems::update_character_controls,
     prelude::{CollisionGroups, PhysicsSet, RapierTransformPropagateSet},
 };
-use bevy_rapier3d::prelude::{DefaultRapierContext, RapierRigidBodySet};
 use playfield_core::prelude::*;
 
 pub use blast::Debris;
