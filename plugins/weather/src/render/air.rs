@@ -20,7 +20,7 @@ const BANK_PERIOD: f64 = 12_000.0;
 
 /// The haze, per metre, that is added to a world whose edge is two kilometres off. In clean air its
 /// far hills would look as near as any.
-const DISTANT_HAZE: f32 = 6e-4;
+const DISTANT_HAZE: f32 = 3.5e-4;
 
 pub(super) fn plugin(app: &mut App) {
     use HookStage::*;
