@@ -11,7 +11,7 @@ use bevy::{
         RenderApp,
         diagnostic::RenderDiagnosticsPlugin,
         render_resource::{PipelineCache, PollType, TextureFormat},
-        renderer::RenderDevice,
+        renderer::{RenderAdapterInfo, RenderDevice},
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
     time::TimeUpdateStrategy,
@@ -55,6 +55,17 @@ impl Stage {
         }
     }
 
+    /// Whether the adapter is a CPU, where a frame takes seconds.
+    pub fn is_software(&self) -> bool {
+        self.app.world().resource::<RenderAdapterInfo>().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// In software, frames are drawn only where they are what is timed.
+    pub fn draw_if_software(&mut self, draws: bool) {
+        let is_active = draws || !self.is_software();
+        self.camera().get_mut::<Camera>().unwrap().is_active = is_active;
+    }
+
     pub fn camera(&mut self) -> EntityWorldMut<'_> {
         self.app.world_mut().entity_mut(self.camera)
     }
@@ -69,10 +80,10 @@ impl Stage {
             > 0
     }
 
-    /// Draws frames until nothing has been loading or compiling for thirty, and forgets their times.
+    /// Draws frames until nothing has been loading or compiling for a while, and forgets their times.
     pub fn settle(&mut self) {
         let mut quiet = 0;
-        while quiet < 30 {
+        while quiet < if self.is_software() { 3 } else { 30 } {
             self.cpu_ms(1);
             let is_loading = self.is_loading();
             let cache = self

@@ -63,5 +63,7 @@ pub fn run(report: &Report) {
             Against::Nothing,
         );
     }
+    stage.draw_if_software(true);
+    stage.settle();
     stage.save_picture("fly");
 }

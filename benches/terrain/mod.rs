@@ -20,7 +20,6 @@ use crate::stage::Stage;
 const SIDE: &str = "PLAYFIELD_BENCH_SIDE";
 const PEER: &str = "bevy_voxel_world";
 const RADIUS: u32 = 512;
-const FRAMES: u32 = 100;
 /// From a hilltop, and from the air, where little is hidden.
 const VIEWS: [(&str, Vec3); 2] = [
     ("ground", Vec3::new(34.0, 90.0, 46.0)),
@@ -53,6 +52,7 @@ fn sunlit(setup: impl FnOnce(&mut App)) -> Stage {
         setup(app);
     });
     stage.settle();
+    stage.draw_if_software(false);
     stage
 }
 
@@ -106,13 +106,15 @@ fn stream(
 }
 
 fn time_frames(stage: &mut Stage, case: &str, side: &str, figures: &mut Figures) {
+    let frames = if stage.is_software() { 1 } else { 100 };
+    stage.draw_if_software(true);
     for (view, eye) in VIEWS {
         stage.camera().insert(view_from(eye));
         stage.settle();
         let times = [
-            stage.frame_ms(FRAMES),
-            stage.gpu_ms(FRAMES),
-            stage.cpu_ms(FRAMES),
+            stage.frame_ms(frames),
+            stage.gpu_ms(frames),
+            stage.cpu_ms(frames),
         ];
         figures.extend(
             PARTS
@@ -136,6 +138,7 @@ fn time_frames(stage: &mut Stage, case: &str, side: &str, figures: &mut Figures)
         let light = stage.save_picture(&format!("{case}_{view}_{side}"));
         assert!(light > 0.005, "{side} drew no terrain");
     }
+    stage.draw_if_software(false);
 }
 
 fn measure_ours() -> Figures {

@@ -29,7 +29,7 @@ fn play(folder: &Path, lines: &[&str]) -> Vec<String> {
     String::from_utf8(output.stdout)
         .unwrap()
         .lines()
-        .skip(1)
+        .skip(2)
         .map(String::from)
         .collect()
 }
