@@ -167,12 +167,12 @@ fn a_world_resumes_after_a_kill_and_an_observer_sees_it() {
             .single(world)
             .ok()?
             .translation;
-        world
-            .resource::<VoxelWorld>()
-            .block(hole)
-            .map(|it| (it, place.distance(feet) < 0.1))
+        // The seed is random, and on a shore the hole fills with water.
+        let voxels = world.resource::<VoxelWorld>();
+        let is_dug = !voxels.blocks()[voxels.block(hole)?].collides;
+        Some((is_dug, place.distance(feet) < 0.1))
     });
-    assert_eq!(seen, (BlockId::AIR, true));
+    assert_eq!(seen, (true, true));
 }
 
 #[test]
