@@ -52,7 +52,7 @@ fn click(press: On<Pointer<Press>>, squares: Query<&Square>, mut ledger: ResMut<
 fn lay_out(mut commands: Commands) {
     let slots = |id: ContainerId, count| (0..count).map(|it| Some(id.slot(it))).collect();
     let groups: [(&str, u16, Vec<_>); 4] = [
-        ("In hand", 1, slots(CURSOR, 1)),
+        ("Hand", 1, slots(CURSOR, 1)),
         ("Pack", 4, slots(PACK, 8)),
         ("Grid", 2, slots(GRID, 4)),
         ("Makes", 1, vec![None]),
