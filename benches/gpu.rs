@@ -1,6 +1,7 @@
-//! Particles, weather and voxels on the GPU, through their plugins. `docs/performance.md` describes each case.
+//! Particles, weather, voxels and looks on the GPU, through their plugins. `docs/performance.md` describes each case.
 
 mod emit;
+mod look;
 mod stage;
 mod storm;
 mod terrain;
@@ -308,6 +309,7 @@ fn main() {
     }
     storm::run(&report);
     terrain::run(&report);
+    look::run(&report);
     for scene in Scene::all().filter(|it| report.wants(&it.name())) {
         let system = scene.spawn(bench.0.world_mut(), Runtime::Gpu, 1_000_000);
         let (time, particles) = bench.time(system, 1.0 / 60.0, 80);

@@ -57,6 +57,8 @@ pub use playfield_controls as controls;
 pub use playfield_core as core;
 #[cfg(feature = "lab")]
 pub use playfield_lab as lab;
+#[cfg(feature = "look")]
+pub use playfield_look as look;
 #[cfg(feature = "matchmaking")]
 pub use playfield_matchmaking as matchmaking;
 #[cfg(feature = "net")]
@@ -107,6 +109,8 @@ pub mod prelude {
     pub use crate::core::prelude::*;
     #[cfg(feature = "lab")]
     pub use crate::lab::prelude::*;
+    #[cfg(feature = "look")]
+    pub use crate::look::prelude::*;
     #[cfg(feature = "matchmaking")]
     pub use crate::matchmaking::prelude::*;
     #[cfg(feature = "net")]

@@ -7,6 +7,7 @@ mod import;
 mod knobs;
 mod library;
 mod lobby;
+mod look;
 mod menus;
 mod moss;
 mod net;
@@ -70,8 +71,7 @@ impl Plugin for StationsPlugin {
                 workshop::plugin,
                 library::plugin,
             ))
-            .add_plugins(import::plugin)
-            .add_plugins(physics::plugin)
+            .add_plugins((import::plugin, physics::plugin, look::plugin))
             .add_tour("basics", &TOUR)
             .add_systems(Startup, camera);
     }

@@ -2,20 +2,21 @@
 //!
 //! The game's own component and asset stay in place, so its queries and edits work as before.
 
+use std::sync::Arc;
+
 use bevy::{
-    asset::AssetEventSystems,
     pbr::{MaterialExtractionSystems, RenderMaterialInstance, RenderMaterialInstances},
     platform::collections::HashMap,
     prelude::*,
     render::{Extract, RenderApp},
 };
 
-use crate::{Surface, SurfaceHooks, SurfaceMaterial};
+use crate::{Surface, SurfaceHooks, SurfaceMaterial, SurfaceSystems, choices::Choices};
 
 pub(crate) fn plugin(app: &mut App) {
-    let systems = (copy_materials, adopt, release).chain();
+    let systems = (follow_originals, adopt).chain();
     app.init_resource::<Copies>()
-        .add_systems(PostUpdate, systems.before(AssetEventSystems))
+        .add_systems(PostUpdate, systems.in_set(SurfaceSystems::Apply))
         .sub_app_mut(RenderApp)
         .add_systems(
             ExtractSchedule,
@@ -34,65 +35,90 @@ struct Adopted;
 type Original = MeshMaterial3d<StandardMaterial>;
 type Copied = MeshMaterial3d<SurfaceMaterial>;
 
+/// For each original, a copy for each set of choices that its meshes have made.
 #[derive(Resource, Default)]
-struct Copies(HashMap<AssetId<StandardMaterial>, Handle<SurfaceMaterial>>);
+struct Copies(HashMap<AssetId<StandardMaterial>, HashMap<Choices, Handle<SurfaceMaterial>>>);
 
-fn copy_materials(
+fn follow_originals(
     hooks: Res<SurfaceHooks>,
     originals: Res<Assets<StandardMaterial>>,
     mut events: MessageReader<AssetEvent<StandardMaterial>>,
     mut hooked: ResMut<Assets<SurfaceMaterial>>,
     mut copies: ResMut<Copies>,
 ) {
-    if !hooks.any_enabled() {
-        return copies.0.clear();
-    }
-    let copy_of = |original: &StandardMaterial| SurfaceMaterial {
-        base: original.clone(),
-        extension: Surface::for_hooks(&hooks),
-    };
     for event in events.read() {
         if let AssetEvent::Modified { id } = event
             && let Some(original) = originals.get(*id)
-            && let Some(mut copy) = copies.0.get(id).and_then(|it| hooked.get_mut(it))
         {
-            *copy = copy_of(original);
+            for copy in copies.0.get(id).into_iter().flat_map(|it| it.values()) {
+                if let Some(mut copy) = hooked.get_mut(copy) {
+                    copy.base = original.clone();
+                }
+            }
         }
     }
-    copies.0.retain(|id, _| originals.contains(*id));
-    for (id, original) in originals.iter() {
-        (copies.0.entry(id)).or_insert_with(|| hooked.add(copy_of(original)));
-    }
+    let keeps_plain = hooks.any_general();
+    copies.0.retain(|id, variants| {
+        variants.retain(|choices, copy| {
+            let is_worn = matches!(copy, Handle::Strong(it) if Arc::strong_count(it) > 1);
+            is_worn || (keeps_plain && choices.0.is_empty())
+        });
+        !variants.is_empty() && originals.contains(*id)
+    });
 }
 
 fn adopt(
-    meshes: Query<(Entity, Ref<Original>, Has<Adopted>), Without<NoSurfaceHooks>>,
-    copies: Res<Copies>,
+    mut meshes: Query<
+        (
+            Entity,
+            Option<&mut Original>,
+            Option<Ref<Choices>>,
+            Has<Adopted>,
+            Has<NoSurfaceHooks>,
+        ),
+        Or<(With<Original>, With<Adopted>)>,
+    >,
+    special: Query<(), Or<(With<Adopted>, With<Choices>)>>,
+    hooks: Res<SurfaceHooks>,
+    originals: Res<Assets<StandardMaterial>>,
+    mut hooked: ResMut<Assets<SurfaceMaterial>>,
+    mut copies: ResMut<Copies>,
     mut commands: Commands,
 ) {
-    if copies.0.is_empty() {
+    let (any_general, nothing) = (hooks.any_general(), Choices::default());
+    if !any_general && special.is_empty() {
         return;
     }
-    for (entity, original, adopted) in &meshes {
-        if (!adopted || original.is_changed())
-            && let Some(copy) = copies.0.get(&original.id())
+    for (entity, original, choices, adopted, exempt) in &mut meshes {
+        let has_changed = choices.as_ref().is_some_and(Ref::is_changed)
+            || original.as_ref().is_some_and(Mut::is_changed);
+        let choices = choices.as_deref().unwrap_or(&nothing);
+        let has_hooks = !exempt && (any_general || choices.0.iter().any(|it| it.1.is_some()));
+        let id = original.as_ref().map(|it| it.id());
+        match id
+            .filter(|_| has_hooks)
+            .and_then(|id| Some((id, originals.get(id)?)))
         {
-            (commands.entity(entity)).try_insert((Adopted, MeshMaterial3d(copy.clone())));
-        }
-    }
-}
-
-fn release(
-    mut meshes: Query<(Entity, Option<&mut Original>, Has<NoSurfaceHooks>), With<Adopted>>,
-    copies: Res<Copies>,
-    mut commands: Commands,
-) {
-    for (entity, original, exempt) in &mut meshes {
-        let has_copy = (original.as_ref()).is_some_and(|it| copies.0.contains_key(&it.id()));
-        if exempt || !has_copy {
-            commands.entity(entity).try_remove::<(Adopted, Copied)>();
-            // Has Bevy extract the original again.
-            original.into_iter().for_each(|mut it| it.set_changed());
+            Some((id, base)) if !adopted || has_changed => {
+                let copy = copies
+                    .0
+                    .entry(id)
+                    .or_default()
+                    .entry(choices.clone())
+                    .or_insert_with(|| {
+                        hooked.add(SurfaceMaterial {
+                            base: base.clone(),
+                            extension: Surface::new(&hooks, choices),
+                        })
+                    });
+                (commands.entity(entity)).try_insert((Adopted, MeshMaterial3d(copy.clone())));
+            }
+            None if adopted => {
+                commands.entity(entity).try_remove::<(Adopted, Copied)>();
+                // Has Bevy extract the original again.
+                original.into_iter().for_each(|mut it| it.set_changed());
+            }
+            _ => {}
         }
     }
 }

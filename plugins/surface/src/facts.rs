@@ -19,8 +19,15 @@ const SLOTS: usize = 4096;
 /// Words for the table and the tiles: enough for some 2,000 tiles of the built-in terrain.
 const OBSTACLE_WORDS: usize = 2 << 20;
 
+pub(crate) const VECTORS: usize = 1 << 14;
+pub(crate) const WORDS: usize = 1 << 20;
+/// Where each part begins, in bytes.
+pub(crate) const VECTORS_AT: usize = size_of::<Header>();
+pub(crate) const WORDS_AT: usize = VECTORS_AT + VECTORS * 16;
+const OBSTACLES_AT: usize = WORDS_AT + WORDS * 4;
+
 pub(crate) fn plugin(app: &mut App) {
-    let size = size_of::<Header>() + OBSTACLE_WORDS * 4;
+    let size = OBSTACLES_AT + OBSTACLE_WORDS * 4;
     let buffer = ShaderBuffer::with_size(size, RenderAssetUsages::RENDER_WORLD);
     let mut buffers = app.world_mut().resource_mut::<Assets<ShaderBuffer>>();
     buffers
@@ -88,6 +95,9 @@ fn write_obstacles(obstacles: Res<Obstacles>, mut writes: ResMut<BufferWrites>) 
         let entry = [at.x, at.y, start as i32, tile.bottom()].map(|word| word as u32);
         words[slot * 4..][..4].copy_from_slice(&entry);
     }
-    let offset = size_of::<Header>() as u64;
-    writes.write(&FACTS, offset, bytemuck::cast_slice(&words).to_vec());
+    writes.write(
+        &FACTS,
+        OBSTACLES_AT as u64,
+        bytemuck::cast_slice(&words).to_vec(),
+    );
 }

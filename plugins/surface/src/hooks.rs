@@ -1,18 +1,15 @@
 use std::borrow::Cow;
 
-use bevy::{
-    asset::{AssetEventSystems, uuid_handle},
-    prelude::*,
-};
+use bevy::{asset::uuid_handle, prelude::*};
 use playfield_core::PluginAppExt;
 
-use crate::SurfacePlugin;
+use crate::{HookChoice, HookMemory, SurfacePlugin, SurfaceSystems, choices, memory};
 
 const DISPATCHER: Handle<Shader> = uuid_handle!("c41b7f0a-2e69-4d35-8b1c-0f9e5a6d7b28");
 
 pub(crate) fn plugin(app: &mut App) {
     let compile = compile.run_if(resource_changed::<SurfaceHooks>);
-    app.add_systems(PostUpdate, compile.before(AssetEventSystems));
+    app.add_systems(PostUpdate, compile.in_set(SurfaceSystems::Apply));
 }
 
 /// A point in the drawing of a surface, and the WGSL function that a hook defines for it.
@@ -84,6 +81,7 @@ pub struct SurfaceHook {
     /// Whether it shades what `playfield_surface::liquid` marks. While no hook does, liquids shade
     /// themselves. Default off.
     pub shades_liquids: bool,
+    is_everywhere: bool,
 }
 
 impl SurfaceHook {
@@ -101,7 +99,33 @@ impl SurfaceHook {
             enabled: true,
             parameters: Mat4::ZERO,
             shades_liquids: false,
+            is_everywhere: true,
         }
+    }
+
+    /// Runs it only on the meshes that a [`HookChoice`] gives parameters. Others do not compile it.
+    #[must_use]
+    pub fn only_where_chosen(mut self) -> Self {
+        self.is_everywhere = false;
+        self
+    }
+
+    /// Starts it switched off.
+    #[must_use]
+    pub fn off(mut self) -> Self {
+        self.enabled = false;
+        self
+    }
+
+    /// Sets its `order`.
+    #[must_use]
+    pub fn with_order(mut self, order: i32) -> Self {
+        self.order = order;
+        self
+    }
+
+    pub(crate) fn discards(&self) -> bool {
+        self.stages.contains(&HookStage::Discard)
     }
 
     fn module(&self) -> String {
@@ -122,25 +146,45 @@ impl SurfaceHooks {
         self.0.iter_mut().find(|hook| hook.name == name)
     }
 
+    /// Switches the hook called `name`. `hooks` is marked as changed only if that is news.
+    pub fn switch(hooks: &mut ResMut<Self>, name: &str, enabled: bool) {
+        if let Some(slot) = hooks
+            .slot(name)
+            .filter(|it| hooks.0[*it].enabled != enabled)
+        {
+            hooks.0[slot].enabled = enabled;
+        }
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &SurfaceHook> {
         self.0.iter()
     }
 
-    pub(crate) fn any_enabled(&self) -> bool {
-        self.iter().any(|hook| hook.enabled)
+    pub(crate) fn slot(&self, name: &str) -> Option<usize> {
+        self.iter().position(|hook| hook.name == name)
     }
 
-    /// Whether a hook that is on moves vertices or cuts holes, so that a mesh hides less than its
-    /// triangles would.
+    /// The hooks that every surface runs.
+    fn general(&self) -> impl Iterator<Item = &SurfaceHook> {
+        self.iter()
+            .filter(|hook| hook.enabled && hook.is_everywhere)
+    }
+
+    pub(crate) fn any_general(&self) -> bool {
+        self.general().next().is_some()
+    }
+
+    /// Whether a hook that is on everywhere moves vertices or cuts holes, so that a mesh hides less
+    /// than its triangles would.
     pub fn any_reshapes(&self) -> bool {
         self.any_discards()
             || self
-                .iter()
-                .any(|hook| hook.enabled && hook.stages.contains(&HookStage::Vertex))
+                .general()
+                .any(|hook| hook.stages.contains(&HookStage::Vertex))
     }
 
     pub(crate) fn any_discards(&self) -> bool {
-        (self.iter()).any(|hook| hook.enabled && hook.stages.contains(&HookStage::Discard))
+        self.general().any(SurfaceHook::discards)
     }
 
     /// The module `playfield_surface::hooks`, which calls the hooks that are on.
@@ -156,6 +200,8 @@ impl SurfaceHooks {
             "#define_import_path playfield_surface::hooks".to_owned(),
             "#import bevy_pbr::pbr_types::PbrInput".to_owned(),
             "#import playfield_surface::facts::facts".to_owned(),
+            "#ifdef HOOKS_CHOSEN\n#import playfield_surface::chosen::chosen_parameters\n#endif"
+                .to_owned(),
             format!(
                 "const SHADES_LIQUIDS: bool = {};",
                 enabled.iter().any(|it| it.1.shades_liquids)
@@ -165,8 +211,15 @@ impl SurfaceHooks {
             let [opening, _, end] = stage.wgsl("", "");
             lines.push(opening);
             for (slot, hook) in enabled.iter().filter(|(_, it)| it.stages.contains(&stage)) {
-                let [_, call, _] = stage.wgsl(&hook.module(), &format!("facts.parameters[{slot}]"));
-                lines.push(call);
+                let call = |parameters: String| stage.wgsl(&hook.module(), &parameters)[1].clone();
+                // `Surface::specialize` sets these flags.
+                lines.push(format!("#ifdef HOOK_CHOSEN_{slot}"));
+                lines.push(call(format!("chosen_parameters[#{{HOOK_CHOSEN_{slot}}}]")));
+                if hook.is_everywhere {
+                    lines.push(format!("#else ifndef HOOK_SKIPPED_{slot}"));
+                    lines.push(call(format!("facts.parameters[{slot}]")));
+                }
+                lines.push("#endif".into());
             }
             lines.push(end);
         }
@@ -181,6 +234,15 @@ pub trait SurfaceAppExt {
     /// # Panics
     /// If the name is taken, or the app already has [`SurfaceHooks::MAX`] hooks.
     fn add_surface_hook(&mut self, hook: SurfaceHook) -> &mut Self;
+
+    /// Lets the component `C` decide its hook for the meshes under it.
+    fn add_hook_choice<C: HookChoice>(&mut self) -> &mut Self;
+
+    /// Reserves so many of `facts.vectors` and `facts.words` under `name`, a WGSL identifier.
+    ///
+    /// # Panics
+    /// If the app's hooks together pass 16,384 vectors or 1,048,576 words.
+    fn reserve_hook_memory(&mut self, name: &str, vectors: usize, words: usize) -> HookMemory;
 }
 
 impl SurfaceAppExt for App {
@@ -198,6 +260,20 @@ impl SurfaceAppExt for App {
         );
         hooks.0.push(hook);
         self
+    }
+
+    fn add_hook_choice<C: HookChoice>(&mut self) -> &mut Self {
+        choices::register::<C>(self.require_plugin(SurfacePlugin));
+        self
+    }
+
+    fn reserve_hook_memory(&mut self, name: &str, vectors: usize, words: usize) -> HookMemory {
+        memory::reserve(
+            self.require_plugin(SurfacePlugin).world_mut(),
+            name,
+            vectors,
+            words,
+        )
     }
 }
 

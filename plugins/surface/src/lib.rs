@@ -24,31 +24,49 @@
 //! ```
 
 mod adopt;
+mod choices;
 mod facts;
 mod hooks;
 mod material;
+mod memory;
 mod mesh_obstacles;
 mod rasterise;
 mod writes;
 
-use bevy::{asset::embedded_asset, prelude::*, render::RenderApp, shader::load_shader_library};
+use bevy::{
+    asset::{AssetEventSystems, embedded_asset},
+    prelude::*,
+    render::RenderApp,
+    shader::load_shader_library,
+};
 use playfield_core::prelude::*;
 
 pub use adopt::NoSurfaceHooks;
+pub use choices::HookChoice;
 pub use facts::FACTS;
 pub use hooks::{HookStage, SurfaceAppExt, SurfaceHook, SurfaceHooks};
 pub use material::{
     HasSurface, Surface, SurfaceMaterial, SurfaceMaterialPlugin, build_vertices_in_shader,
 };
+pub use memory::HookMemory;
 pub use mesh_obstacles::{MeshObstaclesPlugin, NotAnObstacle};
 pub use writes::BufferWrites;
 
 /// The names that most users of this crate need.
 pub mod prelude {
     pub use crate::{
-        HookStage, MeshObstaclesPlugin, NoSurfaceHooks, NotAnObstacle, SurfaceAppExt, SurfaceHook,
-        SurfaceHooks, SurfacePlugin,
+        HookChoice, HookStage, MeshObstaclesPlugin, NoSurfaceHooks, NotAnObstacle, SurfaceAppExt,
+        SurfaceHook, SurfaceHooks, SurfacePlugin,
     };
+}
+
+/// Where the work of [`SurfacePlugin`] runs, in `PostUpdate` and in this order.
+#[derive(SystemSet, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum SurfaceSystems {
+    /// Hands each [`HookChoice`] down to its meshes.
+    Choose,
+    /// Compiles the hooks that are on, and gives meshes their hooked materials.
+    Apply,
 }
 
 /// Runs the hooks in [`SurfaceHooks`], and keeps `Ambience` and `Obstacles` on the GPU for them.
@@ -60,10 +78,17 @@ pub struct SurfacePlugin;
 impl Plugin for SurfacePlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin(CorePlugin)
-            .init_resource::<SurfaceHooks>();
+            .init_resource::<SurfaceHooks>()
+            .configure_sets(
+                PostUpdate,
+                (SurfaceSystems::Choose, SurfaceSystems::Apply)
+                    .chain()
+                    .before(AssetEventSystems),
+            );
         if app.get_sub_app(RenderApp).is_none() {
             return;
         }
+        load_shader_library!(app, "shaders/chosen.wgsl");
         load_shader_library!(app, "shaders/facts.wgsl");
         load_shader_library!(app, "shaders/liquid.wgsl");
         load_shader_library!(app, "shaders/shading.wgsl");

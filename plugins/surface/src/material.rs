@@ -14,10 +14,13 @@ use bevy::{
         },
         storage::ShaderBuffer,
     },
-    shader::ShaderRef,
+    shader::{ShaderDefVal, ShaderRef},
 };
 
-use crate::{SurfaceHooks, facts};
+use crate::{SurfaceHooks, choices::Choices, facts};
+
+/// The most hooks that one mesh can give parameters of its own.
+const MAX_CHOSEN: usize = 4;
 
 const MAIN_SHADER: &str = "embedded://playfield_surface/shaders/standard.wgsl";
 const PREPASS_SHADER: &str = "embedded://playfield_surface/shaders/standard_prepass.wgsl";
@@ -25,20 +28,32 @@ const PREPASS_SHADER: &str = "embedded://playfield_surface/shaders/standard_prep
 /// A `StandardMaterial` that runs the hooks. Extend it again for a material with shaders of its own.
 pub type SurfaceMaterial = ExtendedMaterial<StandardMaterial, Surface>;
 
-/// The extension. It takes binding 100 of the material's group.
+/// The extension. It takes bindings 99 and 100 of the material's group.
 #[derive(Asset, AsBindGroup, Reflect, Debug, Clone)]
 #[bind_group_data(SurfaceKey)]
 pub struct Surface {
+    #[uniform(99)]
+    chosen_parameters: [Mat4; MAX_CHOSEN],
     #[storage(100, read_only)]
     facts: Handle<ShaderBuffer>,
+    /// Whether a hook that runs everywhere discards.
     discards: bool,
+    /// The same of one that is chosen.
+    chosen_discards: bool,
+    /// A bit for each hook's slot.
+    chosen: u32,
+    skipped: u32,
 }
 
 impl Default for Surface {
     fn default() -> Self {
         Self {
+            chosen_parameters: [Mat4::ZERO; MAX_CHOSEN],
             facts: facts::FACTS,
             discards: false,
+            chosen_discards: false,
+            chosen: 0,
+            skipped: 0,
         }
     }
 }
@@ -46,11 +61,29 @@ impl Default for Surface {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SurfaceKey {
     discards: bool,
+    chosen: u32,
+    skipped: u32,
 }
 
 impl From<&Surface> for SurfaceKey {
-    fn from(&Surface { discards, .. }: &Surface) -> Self {
-        Self { discards }
+    fn from(surface: &Surface) -> Self {
+        Self {
+            discards: surface.discards || surface.chosen_discards,
+            chosen: surface.chosen,
+            skipped: surface.skipped,
+        }
+    }
+}
+
+impl SurfaceKey {
+    /// What the dispatcher in `hooks.rs` tests.
+    fn flags(self) -> Vec<ShaderDefVal> {
+        let slots = |bits: u32| (0..SurfaceHooks::MAX).filter(move |slot| bits >> slot & 1 == 1);
+        let chosen = (slots(self.chosen).zip(0..))
+            .map(|(slot, index)| ShaderDefVal::UInt(format!("HOOK_CHOSEN_{slot}"), index));
+        let skipped = slots(self.skipped).map(|slot| format!("HOOK_SKIPPED_{slot}").into());
+        let any = (self.chosen != 0).then(|| "HOOKS_CHOSEN".into());
+        chosen.chain(skipped).chain(any).collect()
     }
 }
 
@@ -85,6 +118,11 @@ impl MaterialExtension for Surface {
         _: &MeshVertexBufferLayoutRef,
         key: MaterialExtensionKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
+        let flags = key.bind_group_data.flags();
+        descriptor.vertex.shader_defs.extend(flags.clone());
+        if let Some(fragment) = &mut descriptor.fragment {
+            fragment.shader_defs.extend(flags);
+        }
         // Bevy draws opaque depth and shadows without a fragment stage, where nothing can discard.
         if key.bind_group_data.discards {
             descriptor.fragment.get_or_insert_with(|| FragmentState {
@@ -186,10 +224,27 @@ fn follow_hooks<M: HasSurface>(hooks: Res<SurfaceHooks>, mut materials: ResMut<A
 }
 
 impl Surface {
-    pub(crate) fn for_hooks(hooks: &SurfaceHooks) -> Self {
-        Self {
+    pub(crate) fn new(hooks: &SurfaceHooks, choices: &Choices) -> Self {
+        let mut surface = Self {
             discards: hooks.any_discards(),
             ..default()
+        };
+        for &(slot, parameters) in &choices.0 {
+            let index = surface.chosen.count_ones() as usize;
+            match parameters {
+                None => surface.skipped |= 1 << slot,
+                Some(_) if index == MAX_CHOSEN => {
+                    warn_once!("a mesh can choose {MAX_CHOSEN} hooks; further choices are ignored");
+                }
+                Some(bits) => {
+                    surface.chosen_parameters[index] =
+                        Mat4::from_cols_array(&bits.map(f32::from_bits));
+                    surface.chosen |= 1 << slot;
+                    surface.chosen_discards |=
+                        hooks.iter().nth(slot).is_some_and(|it| it.discards());
+                }
+            }
         }
+        surface
     }
 }

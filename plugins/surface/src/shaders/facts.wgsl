@@ -16,10 +16,17 @@ struct Facts {
     rain: f32,
     puddles: f32,
     parameters: array<mat4x4<f32>, 32>,
+    // Shared out by `reserve_hook_memory`.
+    vectors: array<vec4<f32>, 16384>,
+    words: array<u32, 1048576>,
     obstacles: array<u32>,
 }
 
+#ifdef FACTS_WRITABLE
+@group(#{MATERIAL_BIND_GROUP}) @binding(100) var<storage, read_write> facts: Facts;
+#else
 @group(#{MATERIAL_BIND_GROUP}) @binding(100) var<storage> facts: Facts;
+#endif
 
 struct Tile {
     // Where its layer count, 256 heights and layers begin; 0 if there is no such tile.

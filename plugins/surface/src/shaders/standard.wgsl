@@ -6,7 +6,7 @@
     pbr_functions,
     view_transformations::position_world_to_clip,
 }
-#import playfield_surface::{facts::facts, hooks, shading::shade}
+#import playfield_surface::{chosen, facts::facts, hooks, shading::shade}
 
 #ifdef PREPASS_PIPELINE
 #import bevy_pbr::prepass_io::{FragmentOutput, VertexOutput}
@@ -17,6 +17,7 @@
 @vertex
 fn hooked_vertex(corner: Vertex) -> VertexOutput {
     var out = standard_vertex(corner);
+    chosen::begin_vertex(corner);
     out.world_position = vec4(hooks::displace(out.world_position.xyz, facts.time), 1.0);
     out.position = position_world_to_clip(out.world_position.xyz);
     return out;
@@ -28,6 +29,7 @@ fn hooked_fragment(fragment: VertexOutput, @builtin(front_facing) front: bool) -
 #ifdef VISIBILITY_RANGE_DITHER
     pbr_functions::visibility_range_dither(fragment.position, fragment.visibility_range_dither);
 #endif
+    chosen::begin_fragment(fragment);
     var surface = pbr_input_from_standard_material(fragment, front);
     if hooks::is_cut_away(fragment.world_position.xyz) {
         discard;

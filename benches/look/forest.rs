@@ -1,0 +1,3 @@
+use playfield_benches::report::Report;
+
+pub fn run(_: &Report) {}

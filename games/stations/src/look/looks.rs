@@ -1,0 +1,5 @@
+//! Looks, as one pass.
+
+use bevy::prelude::*;
+
+pub(super) fn plugin(_: &mut App) {}

@@ -1,0 +1,5 @@
+//! Procedural surfaces.
+
+use bevy::prelude::*;
+
+pub(super) fn plugin(_: &mut App) {}

@@ -1,0 +1,5 @@
+//! Furniture and debris.
+
+use bevy::prelude::*;
+
+pub(super) fn plugin(_: &mut App) {}

@@ -1,0 +1,1 @@
+//! Camera filters, and screens in the world.

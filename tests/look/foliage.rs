@@ -1,0 +1,1 @@
+//! Grass, shrubs, trees and forests.

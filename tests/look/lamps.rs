@@ -1,0 +1,1 @@
+//! Shadowed local lights.

@@ -1,0 +1,1 @@
+//! Looks, as one pass.

@@ -1,0 +1,1 @@
+//! Cutaways and silhouettes.
