@@ -39,6 +39,7 @@ pub struct ObstacleTile {
     bottom: i32,
     layers: Vec<[u16; SIDE]>,
     heights: Box<[f32; SIDE * SIDE]>,
+    is_rough: bool,
 }
 
 impl ObstacleTile {
@@ -59,7 +60,21 @@ impl ObstacleTile {
             bottom,
             layers,
             heights,
+            is_rough: false,
         }
+    }
+
+    /// Marks its cells as only standing for other shapes, such as meshes, so that nothing shows
+    /// their outline.
+    #[must_use]
+    pub fn rough(mut self) -> Self {
+        self.is_rough = true;
+        self
+    }
+
+    /// Whether any of it is [`rough`](Self::rough).
+    pub fn is_rough(&self) -> bool {
+        self.is_rough
     }
 
     /// Takes the heights that `exact` gives for an X and Z within the tile, such as those of a
@@ -100,6 +115,7 @@ impl ObstacleTile {
             bottom,
             layers,
             heights,
+            is_rough: self.is_rough || other.is_rough,
         }
     }
 
@@ -178,6 +194,14 @@ impl Obstacles {
     /// Every filled tile, in no particular order.
     pub fn tiles(&self) -> impl ExactSizeIterator<Item = (IVec2, &ObstacleTile)> {
         self.tiles.iter().map(|(at, tile)| (*at, &**tile))
+    }
+
+    /// The part of a tile whose cells are true cubes, such as voxels: all that is not rough.
+    pub fn cubes_of(&self, at: IVec2) -> Option<Arc<ObstacleTile>> {
+        let exact = self.parts.get(&at)?.iter().filter(|it| !it.1.is_rough);
+        exact
+            .map(|it| it.1.clone())
+            .reduce(|all, next| all.union(&next).into())
     }
 
     /// Where rain lands above or below `position`, if anywhere: on the highest solid thing, or on water.

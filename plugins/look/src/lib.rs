@@ -6,6 +6,8 @@ pub mod foliage;
 pub mod lamps;
 pub mod looks;
 pub mod materials;
+mod numbers;
+mod obstacle_anchors;
 pub mod props;
 pub mod quality;
 pub mod readability;

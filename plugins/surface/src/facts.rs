@@ -6,7 +6,7 @@ use bevy::{
     render::storage::ShaderBuffer,
 };
 use bytemuck::{Pod, Zeroable};
-use playfield_core::prelude::*;
+use playfield_core::{ObstacleTile, prelude::*};
 
 use crate::{BufferWrites, SurfaceHooks};
 
@@ -20,7 +20,7 @@ const SLOTS: usize = 4096;
 const OBSTACLE_WORDS: usize = 2 << 20;
 
 pub(crate) const VECTORS: usize = 1 << 14;
-pub(crate) const WORDS: usize = 1 << 20;
+pub(crate) const WORDS: usize = 1 << 21;
 /// Where each part begins, in bytes.
 pub(crate) const VECTORS_AT: usize = size_of::<Header>();
 pub(crate) const WORDS_AT: usize = VECTORS_AT + VECTORS * 16;
@@ -74,18 +74,31 @@ fn write_header(
     writes.write(&FACTS, 0, bytemuck::bytes_of(&header).to_vec());
 }
 
+fn push_tile(words: &mut Vec<u32>, tile: &ObstacleTile) {
+    words.push(tile.layers().len() as u32);
+    words.extend(tile.heights().map(f32::to_bits));
+    let rows = tile.layers().as_flattened().chunks_exact(2);
+    words.extend(rows.map(|rows| u32::from(rows[0]) | u32::from(rows[1]) << 16));
+}
+
 fn write_obstacles(obstacles: Res<Obstacles>, mut writes: ResMut<BufferWrites>) {
     let mut words = vec![0_u32; SLOTS * 4];
     for (count, (at, tile)) in obstacles.tiles().enumerate() {
-        let start = words.len();
-        words.push(tile.layers().len() as u32);
-        words.extend(tile.heights().map(f32::to_bits));
-        let rows = tile.layers().as_flattened().chunks_exact(2);
-        words.extend(rows.map(|rows| u32::from(rows[0]) | u32::from(rows[1]) << 16));
+        let (before, start) = (words.len(), words.len() + 2);
+        words.extend([start as u32, tile.bottom() as u32]);
+        push_tile(&mut words, tile);
+        // The two words before a tile say where its true cubes are, and their lowest Y.
+        if tile.is_rough() {
+            words[before] = 0;
+            if let Some(cubes) = obstacles.cubes_of(at) {
+                (words[before], words[before + 1]) = (words.len() as u32, cubes.bottom() as u32);
+                push_tile(&mut words, &cubes);
+            }
+        }
         // A table more than half full would make lookups slow.
         if words.len() > OBSTACLE_WORDS || count >= SLOTS / 2 {
             warn_once!("only {count} obstacle tiles fit on the GPU; hooks see the rest as open");
-            words.truncate(start);
+            words.truncate(before);
             break;
         }
         let mut slot = (at.x as u32).wrapping_add((at.y as u32).wrapping_mul(67)) as usize % SLOTS;

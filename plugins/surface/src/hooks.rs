@@ -241,7 +241,7 @@ pub trait SurfaceAppExt {
     /// Reserves so many of `facts.vectors` and `facts.words` under `name`, a WGSL identifier.
     ///
     /// # Panics
-    /// If the app's hooks together pass 16,384 vectors or 1,048,576 words.
+    /// If the app's hooks together pass 16,384 vectors or 2,097,152 words.
     fn reserve_hook_memory(&mut self, name: &str, vectors: usize, words: usize) -> HookMemory;
 }
 

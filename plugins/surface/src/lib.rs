@@ -49,7 +49,7 @@ pub use material::{
     HasSurface, Surface, SurfaceMaterial, SurfaceMaterialPlugin, build_vertices_in_shader,
 };
 pub use memory::HookMemory;
-pub use mesh_obstacles::{MeshObstaclesPlugin, NotAnObstacle};
+pub use mesh_obstacles::{MeshObstaclesPlugin, NotAnObstacle, triangles_of};
 pub use writes::BufferWrites;
 
 /// The names that most users of this crate need.
@@ -90,6 +90,7 @@ impl Plugin for SurfacePlugin {
         }
         load_shader_library!(app, "shaders/chosen.wgsl");
         load_shader_library!(app, "shaders/facts.wgsl");
+        load_shader_library!(app, "shaders/glow.wgsl");
         load_shader_library!(app, "shaders/liquid.wgsl");
         load_shader_library!(app, "shaders/shading.wgsl");
         embedded_asset!(app, "shaders/standard.wgsl");

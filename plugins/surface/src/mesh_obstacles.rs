@@ -179,7 +179,8 @@ fn follow_meshes(
     }
 }
 
-fn triangles_of(mesh: Option<&Mesh>) -> Triangles {
+/// The triangles of `mesh`, with or without indices. There are none if its data is only on the GPU.
+pub fn triangles_of(mesh: Option<&Mesh>) -> Vec<[Vec3; 3]> {
     let readable = mesh.filter(|it| it.try_attribute(Mesh::ATTRIBUTE_POSITION).is_ok());
     let Some(mesh) = readable else {
         return Vec::new();
@@ -234,7 +235,7 @@ fn fill_tiles(
 
     jobs.retain(|&at, job| {
         match check_ready(job) {
-            Some(Some(tile)) => obstacles.insert_from(SOURCE, at, tile),
+            Some(Some(tile)) => obstacles.insert_from(SOURCE, at, tile.rough()),
             Some(None) => obstacles.remove_from(SOURCE, at),
             None => return true,
         }

@@ -18,7 +18,7 @@ struct Facts {
     parameters: array<mat4x4<f32>, 32>,
     // Shared out by `reserve_hook_memory`.
     vectors: array<vec4<f32>, 16384>,
-    words: array<u32, 1048576>,
+    words: array<u32, 2097152>,
     obstacles: array<u32>,
 }
 
@@ -63,13 +63,26 @@ fn is_sheltered(position: vec3<f32>) -> bool {
     return position.y < obstacle_height(position);
 }
 
-fn is_solid(position: vec3<f32>) -> bool {
-    let cell = vec3<i32>(floor(position));
-    let tile = find_tile(cell.xz);
+// `cell` is one of the tile's.
+fn is_filled(tile: Tile, cell: vec3<i32>) -> bool {
     let layer = bitcast<u32>(cell.y - tile.bottom);
     if tile.start == 0u || layer >= facts.obstacles[tile.start] {
         return false;
     }
     let bit = layer * 256u + spot_in_tile(cell.xz);
     return ((facts.obstacles[tile.start + 257u + bit / 32u] >> (bit % 32u)) & 1u) == 1u;
+}
+
+fn is_solid(position: vec3<f32>) -> bool {
+    let cell = vec3<i32>(floor(position));
+    return is_filled(find_tile(cell.xz), cell);
+}
+
+// The cells that are true cubes, such as voxels, without those that only stand for meshes.
+fn find_cubes(cell: vec2<i32>) -> Tile {
+    let start = find_tile(cell).start;
+    if start == 0u {
+        return Tile(0u, 0);
+    }
+    return Tile(facts.obstacles[start - 2u], bitcast<i32>(facts.obstacles[start - 1u]));
 }

@@ -2,12 +2,11 @@
 #define_import_path playfield_surface::shading
 
 #import bevy_pbr::{
-    mesh_view_bindings::view,
     pbr_functions,
     pbr_types,
     pbr_types::PbrInput,
 }
-#import playfield_surface::hooks
+#import playfield_surface::{glow::with_glow, hooks}
 
 #ifdef PREPASS_PIPELINE
 #import bevy_pbr::{
@@ -22,15 +21,9 @@
 #import bevy_core_pipeline::oit::oit_draw
 #endif
 
-// Adds diffuse light as emission, which is the one channel that survives the G-buffer.
+// Adds diffuse light, at 1 of which the surface shows its full colour.
 fn with_light(surface: PbrInput, light: vec3<f32>) -> PbrInput {
-    var lit = surface;
-    if any(light != vec3(0.0)) {
-        let own = surface.material.emissive;
-        let diffuse = surface.material.base_color.rgb * (1.0 - surface.material.metallic);
-        lit.material.emissive = vec4(own.rgb * mix(1.0, view.exposure, own.a) + diffuse * light, 0.0);
-    }
-    return lit;
+    return with_glow(surface, surface.material.base_color.rgb * (1.0 - surface.material.metallic) * light);
 }
 
 // Runs the material and light hooks, then lights the surface or writes it to the G-buffer.

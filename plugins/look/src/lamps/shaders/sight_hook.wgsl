@@ -1,0 +1,32 @@
+#import bevy_pbr::pbr_types::PbrInput
+#import playfield_look::explored::{brightnesses, explored, lookouts, map_placing, seen}
+
+// What is remembered is shown in this cold grey.
+const MEMORY: vec3<f32> = vec3(0.8, 0.95, 1.3);
+
+fn dimmed(colour: vec4<f32>, now: f32, otherwise: f32) -> vec4<f32> {
+    let grey = mix(colour.rgb, dot(colour.rgb, vec3(0.2126, 0.7152, 0.0722)) * MEMORY, 0.8);
+    return vec4(mix(grey * otherwise, colour.rgb, now), colour.a);
+}
+
+fn material(surface: PbrInput, parameters: mat4x4<f32>) -> PbrInput {
+    if lookouts() == 0u {
+        return surface;
+    }
+    // A wall is seen when the air before it is.
+    let point = surface.world_position.xz;
+    let now = seen(point + surface.world_normal.xz * 0.04);
+    if now >= 1.0 {
+        return surface;
+    }
+    let before = smoothstep(0.25, 0.85, explored(point + surface.world_normal.xz / map_placing().z));
+    let otherwise = mix(brightnesses().y, brightnesses().x, before);
+    let left = mix(otherwise, 1.0, now);
+
+    var dim = surface;
+    dim.material.base_color = dimmed(surface.material.base_color, now, otherwise);
+    dim.material.emissive = dimmed(surface.material.emissive, now, otherwise);
+    dim.material.reflectance *= sqrt(left);
+    dim.specular_occlusion *= left;
+    return dim;
+}

@@ -1,0 +1,117 @@
+//! Finds the roof that a player stands under, and fades it out and in.
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use playfield_core::prelude::*;
+
+/// Cells along each edge of the square round the player, a metre each. `SIDE` in `cutaway.wgsl`.
+pub(super) const SIDE: i32 = 64;
+/// What is lower than this over the feet is furniture or ground, in metres.
+const LEAST_HEADROOM: f32 = 1.9;
+
+/// How far each cell's roof is gone, from 0 to 1.
+#[derive(Default)]
+pub(super) struct Roof(HashMap<IVec2, f32>);
+
+fn corner_round(feet: Vec3) -> IVec2 {
+    feet.xz()
+        .floor()
+        .as_ivec2()
+        .saturating_sub(IVec2::splat(SIDE / 2))
+}
+
+fn index_of(cell: IVec2) -> Option<usize> {
+    (cell.min_element() >= 0 && cell.max_element() < SIDE)
+        .then(|| (cell.y * SIDE + cell.x) as usize)
+}
+
+/// The covered cells that join the player's, and two more round them for walls and eaves.
+fn over(feet: Vec3, radius: f32, obstacles: &Obstacles) -> Vec<bool> {
+    let (corner, middle) = (corner_round(feet), IVec2::splat(SIDE / 2));
+    let (mut is_found, mut is_cut) = (
+        vec![false; (SIDE * SIDE) as usize],
+        vec![false; (SIDE * SIDE) as usize],
+    );
+    let mut open = vec![middle];
+    while let Some(cell) = open.pop() {
+        let Some(index) = index_of(cell).filter(|it| !is_found[*it]) else {
+            continue;
+        };
+        is_found[index] = true;
+        let place = corner.as_vec2() + cell.as_vec2() + 0.5;
+        let is_covered = obstacles
+            .height_at(vec3(place.x, 0.0, place.y))
+            .is_some_and(|it| it > feet.y + LEAST_HEADROOM);
+        if is_covered && (cell - middle).as_vec2().length() <= radius {
+            open.extend([IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|it| cell + it));
+            let round = (0..25).filter_map(|at| index_of(cell + ivec2(at % 5, at / 5) - 2));
+            round.for_each(|it| is_cut[it] = true);
+        }
+    }
+    is_cut
+}
+
+impl Roof {
+    /// Moves each cell by `step` towards what the player now stands under. Returns the square's
+    /// corner, and a byte for each cell.
+    pub fn follow(
+        &mut self,
+        feet: Vec3,
+        radius: f32,
+        step: f32,
+        obstacles: &Obstacles,
+    ) -> (IVec2, Vec<u8>) {
+        let corner = corner_round(feet);
+        let is_cut = if radius > 0.0 {
+            over(feet, radius, obstacles)
+        } else {
+            Vec::new()
+        };
+        for (index, _) in (0..).zip(&is_cut).filter(|it| *it.1) {
+            self.0
+                .entry(corner.saturating_add(ivec2(index % SIDE, index / SIDE)))
+                .or_default();
+        }
+        let mut bytes = vec![0; (SIDE * SIDE) as usize];
+        self.0.retain(|cell, gone| {
+            let Some(index) = index_of(cell.saturating_sub(corner)) else {
+                return false;
+            };
+            *gone = (*gone
+                + if is_cut.get(index) == Some(&true) {
+                    step
+                } else {
+                    -step
+                })
+            .min(1.0);
+            bytes[index] = (*gone * 255.0) as u8;
+            *gone > 0.0
+        });
+        (corner, bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use playfield_core::ObstacleTile;
+
+    use super::*;
+
+    #[test]
+    fn only_the_house_that_is_entered_loses_its_roof_and_it_gets_it_back() {
+        let mut obstacles = Obstacles::default();
+        obstacles.insert(
+            IVec2::ZERO,
+            ObstacleTile::new(3, vec![[0b1111_0000_0000_1111; 16]]),
+        );
+        let mut roof = Roof::default();
+        let mut gone_at = |x: f32| {
+            let (corner, bytes) = roof.follow(vec3(x, 0.0, 8.5), 24.0, 0.5, &obstacles);
+            [1, 14].map(|x| bytes[index_of(ivec2(x, 2) - corner).unwrap()])
+        };
+        let walk = [8.5, 2.5, 2.5, 2.5, 13.5, 8.5].map(&mut gone_at);
+        assert_eq!(
+            walk,
+            [[0, 0], [127, 0], [255, 0], [255, 0], [127, 127], [0, 0]]
+        );
+    }
+}
