@@ -1,7 +1,7 @@
 //! A scout walks through a cellar. What it sees is lit, what it has seen is dim, and the monsters
 //! show only while they are in sight. Try `--exec 'set lookout.Eyes.field_of_view 110'`.
 
-use bevy::prelude::*;
+use bevy::{anti_alias::taa::TemporalAntiAliasing, prelude::*};
 use playfield::prelude::*;
 
 const PLAN: [&str; 11] = [
@@ -84,6 +84,8 @@ fn build(
     ));
     commands.spawn((
         Camera3d::default(),
+        Msaa::Off,
+        TemporalAntiAliasing::default(),
         OrbitCamera::looking(vec3(0.0, 18.0, 5.0), Vec3::ZERO),
     ));
 }

@@ -10,5 +10,6 @@ mod materials;
 mod props;
 mod quality;
 mod readability;
+mod yard;
 
 use harness::*;

@@ -58,21 +58,21 @@ impl Fixture {
         match self {
             Self::StreetLamp => Lamp {
                 beam: Beam::Roadway,
-                ..lamp([255, 178, 96], 2_400_000.0, 17.0, 1.0)
+                ..lamp([255, 178, 96], 2_000_000.0, 15.0, 0.6)
             },
             Self::Torch => Lamp {
                 beam: Beam::Torch,
                 angle: 26.0,
-                ..lamp([232, 240, 255], 5_000_000.0, 24.0, 1.0)
+                ..lamp([232, 240, 255], 5_000_000.0, 24.0, 2.0)
             },
-            Self::Tube => lamp([222, 255, 238], 220_000.0, 9.0, 0.0),
+            Self::Tube => lamp([222, 255, 238], 400_000.0, 9.0, 0.0),
             Self::FailingTube => Lamp {
                 flicker: Flicker::Failing,
                 ..Self::Tube.lamp()
             },
             Self::CagedBulb => Lamp {
                 flicker: Flicker::Brownout,
-                ..lamp([255, 204, 140], 180_000.0, 9.0, 0.0)
+                ..lamp([255, 204, 140], 350_000.0, 9.0, 0.0)
             },
         }
     }

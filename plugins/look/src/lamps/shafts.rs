@@ -60,7 +60,7 @@ pub struct LightShafts {
 impl Default for LightShafts {
     fn default() -> Self {
         Self {
-            density: 0.02,
+            density: 0.008,
             samples: 10,
         }
     }

@@ -64,7 +64,7 @@ pub struct Cutaway {
     /// How far from the target a roof is taken away; 0 for none.
     #[reflect(@Limits(0.0, 29.0), @Unit("m"))]
     pub roof_radius: f32,
-    /// The height over the feet from which a building is gone.
+    /// The height over the feet from which a building is gone. Walls of this height keep their tops.
     #[reflect(@Limits(1.0, 10.0), @Unit("m"))]
     pub headroom: f32,
     /// How long a roof takes to go or come back.
@@ -80,7 +80,7 @@ impl Default for Cutaway {
             wall_radius: 3.0,
             wall_stub: 0.5,
             roof_radius: 24.0,
-            headroom: 2.4,
+            headroom: 2.8,
             fade: 0.3,
         }
     }
@@ -156,10 +156,12 @@ fn follow(
         let radius = within(cutaway.roof_radius, 0.0, 29.0);
         wanted.ask(feet, radius);
         let step = (time.delta_secs() / within(cutaway.fade, 0.0, 60.0)).min(1.0);
-        let (corner, gone) = roofs
-            .entry(entity)
-            .or_default()
-            .follow(feet, radius, step, &obstacles);
+        let roof = roofs.entry(entity).or_default();
+        let (corner, gone) = roof.follow(feet, radius, step, &obstacles);
+        // A roof that is lower than the headroom must go all the same.
+        let headroom = cutaway
+            .headroom
+            .min(roof.top.map_or(f32::MAX, |it| it - feet.y - 0.1));
         memory.write_words(
             &mut writes,
             index * WORDS_EACH,
@@ -172,7 +174,7 @@ fn follow(
             feet.extend(within(cutaway.wall_radius, 0.0, 100.0)),
             corner
                 .as_vec2()
-                .extend(within(cutaway.headroom, 0.0, 100.0))
+                .extend(within(headroom, 1.0, 100.0))
                 .extend(0.0),
         ]);
         vectors[0].x += 1.0;

@@ -8,9 +8,13 @@ pub(super) const SIDE: i32 = 64;
 /// What is lower than this over the feet is furniture or ground, in metres.
 const LEAST_HEADROOM: f32 = 1.9;
 
-/// How far each cell's roof is gone, from 0 to 1.
 #[derive(Default)]
-pub(super) struct Roof(HashMap<IVec2, f32>);
+pub(super) struct Roof {
+    /// How far each cell's roof is gone, from 0 to 1.
+    cells: HashMap<IVec2, f32>,
+    /// The height of the top of what was last over the player's head.
+    pub top: Option<f32>,
+}
 
 fn corner_round(feet: Vec3) -> IVec2 {
     feet.xz()
@@ -61,18 +65,22 @@ impl Roof {
         obstacles: &Obstacles,
     ) -> (IVec2, Vec<u8>) {
         let corner = corner_round(feet);
+        self.top = obstacles
+            .height_at(feet)
+            .filter(|it| *it > feet.y + LEAST_HEADROOM)
+            .or(self.top);
         let is_cut = if radius > 0.0 {
             over(feet, radius, obstacles)
         } else {
             Vec::new()
         };
         for (index, _) in (0..).zip(&is_cut).filter(|it| *it.1) {
-            self.0
+            self.cells
                 .entry(corner.saturating_add(ivec2(index % SIDE, index / SIDE)))
                 .or_default();
         }
         let mut bytes = vec![0; (SIDE * SIDE) as usize];
-        self.0.retain(|cell, gone| {
+        self.cells.retain(|cell, gone| {
             let Some(index) = index_of(cell.saturating_sub(corner)) else {
                 return false;
             };
