@@ -1,15 +1,45 @@
-//! Procedural surfaces.
+//! Procedural surfaces with wear, chamfers and baked occlusion, and a check of albedo.
+
+mod albedo;
+pub(crate) mod bake;
+mod bvh;
+mod chamfer;
+mod finish;
+mod procedural;
+pub(crate) mod shell;
 
 use bevy::prelude::*;
+use playfield_core::PluginAppExt;
+use playfield_surface::SurfacePlugin;
+
+pub use albedo::AlbedoCheck;
+pub use bake::BakedShade;
+pub use chamfer::ChamferedBox;
+pub use finish::MeshFinish;
+pub use procedural::{ProceduralSurface, Substance, Wear};
+pub use shell::MeshFinishError;
 
 /// The names that most users of this module need.
 pub mod prelude {
-    pub use super::MaterialsPlugin;
+    pub use super::{
+        AlbedoCheck, ChamferedBox, MaterialsPlugin, MeshFinish, ProceduralSurface, Substance, Wear,
+    };
 }
 
-/// Procedural surfaces.
+/// Draws [`ProceduralSurface`], carries out [`MeshFinish`], and offers [`AlbedoCheck`].
 pub struct MaterialsPlugin;
 
 impl Plugin for MaterialsPlugin {
-    fn build(&self, _: &mut App) {}
+    fn build(&self, app: &mut App) {
+        app.require_plugin(SurfacePlugin).add_plugins((
+            procedural::plugin,
+            finish::plugin,
+            albedo::plugin,
+        ));
+    }
+}
+
+/// `value` held to a range. What is not a number counts as the least.
+pub(crate) fn within(value: f32, least: f32, most: f32) -> f32 {
+    value.max(least).min(most)
 }
