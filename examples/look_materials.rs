@@ -8,7 +8,8 @@ fn main() -> AppExit {
     playfield::launch("Materials")
         .add_plugins(MaterialsPlugin)
         .insert_resource(Ambience {
-            sun_elevation: 32.0,
+            sun_elevation: 28.0,
+            sun_azimuth: 248.0,
             ..default()
         })
         .add_systems(Startup, spawn_scene)
@@ -68,6 +69,6 @@ fn spawn_scene(
             },
         ));
     }
-    let view = OrbitCamera::looking(vec3(3.9, 1.6, 2.9), vec3(0.0, 0.8, -1.0));
+    let view = OrbitCamera::looking(vec3(3.6, 1.5, 2.4), vec3(0.0, 0.8, -1.0));
     commands.spawn((Name::new("Camera"), OutdoorCamera, view));
 }

@@ -67,12 +67,12 @@ impl Substance {
     /// Its usual colour.
     fn colour(self) -> Srgba {
         Srgba::from_u8_array_no_alpha(match self {
-            Self::Asphalt => [72, 72, 74],
-            Self::Concrete => [156, 153, 145],
-            Self::Brick => [150, 80, 58],
-            Self::Wood => [158, 114, 72],
-            Self::Planks => [152, 112, 76],
-            Self::Tile => [200, 212, 206],
+            Self::Asphalt => [66, 65, 64],
+            Self::Concrete => [142, 139, 131],
+            Self::Brick => [134, 76, 58],
+            Self::Wood => [146, 108, 72],
+            Self::Planks => [140, 108, 78],
+            Self::Tile => [186, 198, 190],
             Self::Metal => [200, 202, 205],
             Self::PaintedMetal => [62, 104, 112],
             Self::Plaster => [208, 201, 186],

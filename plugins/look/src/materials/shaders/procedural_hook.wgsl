@@ -55,7 +55,9 @@ fn material(surface: PbrInput, parameters: mat4x4<f32>) -> PbrInput {
     let rightwards = dpdx(spot.place) * axes;
     let downwards = dpdy(spot.place) * axes;
     spot.extent = sqrt(rightwards.xy * rightwards.xy + downwards.xy * downwards.xy);
-    spot.blur = max(max(length(rightwards), length(downwards)), 1e-6);
+    // At a grazing angle a pixel is a sliver, and its whole length would blur away too much.
+    let sides = vec2(length(rightwards), length(downwards));
+    spot.blur = max(max(sqrt(sides.x * sides.y), max(sides.x, sides.y) * 0.6), 1e-6);
     spot.is_level = abs((normal * frame).y) > 0.7;
     spot.broad = layer(spot, 0.23);
     spot.blotch = layer(spot, 1.3);

@@ -35,7 +35,7 @@ fn asphalt(spot: Spot, colour: vec3<f32>, chips: f32) -> Coat {
     let depth = min(inside.x, inside.y) + spot.mottle.w * 0.025 + spot.fleck.w * 0.008;
     let mended = saturate(depth / (spot.blur + 0.01) + 0.5) * step(1.0 - chips * 0.8, repair.variation.x);
     let stones = smoothstep(0.1, 0.6, spot.grit.w + spot.dust.w * 0.4) - 0.2 * sharpness(spot.blur * 70.0);
-    let tone = 1.0 + spot.broad.w * 0.2 + spot.blotch.w * 0.13 + spot.mottle.w * 0.09 + spot.fleck.w * 0.14;
+    let tone = 1.0 + spot.broad.w * 0.3 + spot.blotch.w * 0.22 + spot.mottle.w * 0.16 + spot.fleck.w * 0.24;
     let pale = specks(spot, 37.0, 0.3);
     var coat = bare(colour * (tone + stones * 0.85 + spot.dust.w * 0.3 + pale * 2.2), 0.88 - stones * 0.15);
     coat.colour *= 1.0 - mended * 0.38;
@@ -49,10 +49,10 @@ fn concrete(spot: Spot, colour: vec3<f32>) -> Coat {
     let panel = courses(spot, select(vec2(2.4, 1.2), vec2(2.4), spot.is_level), 0.009, 0.0);
     let tie = length(abs(panel.offset) - vec2(0.8, 0.35));
     let ties = saturate((0.016 - tie) / spot.blur + 0.5) * sharpness(spot.blur * 14.0) * f32(!spot.is_level);
-    let pores = specks(spot, 23.0, saturate(0.16 + spot.blotch.w * 0.25));
+    let pores = specks(spot, 41.0, saturate(0.04 + spot.blotch.w * 0.12 + spot.mottle.w * 0.1));
     let pours = streaks(spot, vec2(0.7, 7.0), panel.dice.y * 40.0).w * f32(!spot.is_level);
-    let tone = 1.0 + panel.variation.x * 0.09 + spot.broad.w * 0.1 + spot.blotch.w * 0.12 + pours * 0.06
-        + spot.mottle.w * 0.09 + spot.fleck.w * 0.07 + spot.grit.w * 0.08 + spot.dust.w * 0.1;
+    let tone = 1.0 + panel.variation.x * 0.13 + spot.broad.w * 0.14 + spot.blotch.w * 0.2 + pours * 0.11
+        + spot.mottle.w * 0.16 + spot.fleck.w * 0.13 + spot.grit.w * 0.15 + spot.dust.w * 0.18;
     var coat = bare(colour * tone, 0.85 + spot.mottle.w * 0.08);
     coat.hollow = max(max(panel.joint, ties), pores * 0.8);
     coat.colour *= 1.0 - coat.hollow * 0.6;
@@ -69,7 +69,7 @@ fn brick(spot: Spot, colour: vec3<f32>, chips: f32) -> Coat {
     let unit = courses(spot, vec2(0.225, 0.075), 0.01 + ragged, 0.5);
     let burnt = smoothstep(0.65, 1.0, unit.variation.z);
     let fired = colour * (1.0 + unit.variation.x * 0.3 + unit.variation.y * vec3(0.06, 0.2, 0.16));
-    let tone = 1.0 + spot.broad.w * 0.14 + spot.blotch.w * 0.12 + spot.fleck.w * 0.16 + spot.grit.w * 0.15
+    let tone = 1.0 + spot.broad.w * 0.22 + spot.blotch.w * 0.2 + spot.fleck.w * 0.26 + spot.grit.w * 0.22
         + spot.dust.w * 0.14;
     let clay = mix(fired, colour * vec3(0.35, 0.55, 0.75), burnt * 0.8) * tone;
     let mortar = vec3(0.36, 0.33, 0.28) * (1.0 + spot.dust.w * 0.25 + spot.blotch.w * 0.25);
@@ -92,7 +92,7 @@ fn timber(spot: Spot, colour: vec3<f32>, cut: f32) -> Coat {
     let rings_in_pixel = dot(spot.extent, abs(vec2(sway.x * 3.6, 34.0 + sway.y * 31.0)) + vec2(1.0, 14.0));
     let year = fract(age);
     let late = (smoothstep(0.2, 0.85, year) - smoothstep(0.85, 1.0, year) - 0.4) * sharpness(rings_in_pixel * 2.0);
-    let dark = late * 0.36 + bands.w * 0.15 + fibres.w * 0.14 + sway.w * 0.1;
+    let dark = late * 0.4 + bands.w * 0.22 + fibres.w * 0.2 + sway.w * 0.16;
     var coat = bare(colour * (1.0 - dark * vec3(0.85, 1.05, 1.2)), 0.5 + dark * 0.25);
     coat.flat_slope = vec2(0.0, fibres.y * 0.025);
     coat.core = mix(colour, vec3(0.52, 0.37, 0.2), 0.6);
@@ -100,7 +100,7 @@ fn timber(spot: Spot, colour: vec3<f32>, cut: f32) -> Coat {
 }
 
 fn planks(spot: Spot, colour: vec3<f32>, is_boarded: bool) -> Coat {
-    let board = courses(spot, vec2(1.9, 0.14), 0.004, 0.382);
+    let board = courses(spot, vec2(1.9, 0.14), 0.005, 0.382);
     let boarded = f32(is_boarded);
     var coat = timber(spot, colour, board.dice.w * 90.0 * boarded);
     coat.hollow = board.joint * boarded;
@@ -113,9 +113,9 @@ fn planks(spot: Spot, colour: vec3<f32>, is_boarded: bool) -> Coat {
 fn tile(spot: Spot, colour: vec3<f32>, chips: f32) -> Coat {
     let ragged = max(spot.fleck.w + spot.grit.w * 0.3 - 0.7, 0.0) * 0.06 * chips;
     let unit = courses(spot, vec2(0.2), 0.006 + ragged, 0.0);
-    let is_loose = smoothstep(0.0, 0.05, unit.variation.w + spot.blotch.w * 0.25 - 1.35 + chips * 0.55);
+    let is_loose = step(1.0 - chips * chips * 0.16, unit.dice.w) * abs(unit.variation.w);
     let glaze = colour * (1.0 + unit.variation.x * 0.09 + spot.mottle.w * 0.04 + spot.broad.w * 0.04);
-    let grout = vec3(0.24, 0.225, 0.2) * (1.0 + spot.grit.w * 0.3 + spot.fleck.w * 0.2);
+    let grout = vec3(0.2, 0.185, 0.16) * (1.0 + spot.grit.w * 0.3 + spot.fleck.w * 0.2);
     let unglazed = max(unit.joint, is_loose);
     // A far pixel holds many tilted tiles, and so is rougher than one.
     let gloss = mix(0.3, 0.14, sharpness(spot.blur * 12.0));

@@ -22,8 +22,8 @@ struct Exposure {
 fn chipped(start: Coat, spot: Spot, exposure: Exposure, amount: f32) -> Coat {
     var coat = start;
     let ragged = spot.mottle.w * 0.4 + spot.fleck.w * 0.38 + spot.grit.w * 0.2;
-    let knocked = exposure.edge * exposure.edge * 0.75 + ragged * 0.8 - 1.2 + amount * 0.75;
-    let flaked = ragged * 0.7 - spot.blotch.w * 0.5 - 1.2 + amount * coat.flakes;
+    let knocked = exposure.edge * exposure.edge * 0.75 + ragged * 0.8 - 1.1 + amount * 0.75;
+    let flaked = ragged * 0.7 - spot.blotch.w * 0.5 - 0.95 + amount * coat.flakes;
     let depth = max(knocked - saturate(0.3 - exposure.edge) * 2.0, flaked);
     let chip = cover(spot, depth, 14.0) * saturate(amount * 10.0);
     coat.colour = mix(coat.colour, coat.core, chip);
@@ -38,7 +38,7 @@ fn rusted(start: Coat, spot: Spot, exposure: Exposure, amount: f32, runs: f32) -
     var coat = start;
     let damp = exposure.edge * 0.22 + exposure.crevice * 0.3 + exp(-exposure.height * 4.0) * 0.25 * exposure.steepness;
     let depth = spot.blotch.w * 0.4 + spot.mottle.w * 0.3 + spot.fleck.w * 0.17 + spot.grit.w * 0.1
-        + runs * 0.15 + damp - 1.05 + amount * 1.05;
+        + runs * 0.15 + damp - 0.9 + amount * 1.0;
     let onset = saturate(amount * 8.0);
     let rust = cover(spot, depth, 6.0) * onset;
     let bleed = smoothstep(-0.3, 0.05, depth + runs * 0.15) * onset;
@@ -53,12 +53,12 @@ fn rusted(start: Coat, spot: Spot, exposure: Exposure, amount: f32, runs: f32) -
 
 fn cracked(start: Coat, spot: Spot, amount: f32) -> Coat {
     var coat = start;
-    let strain = saturate((layer(spot, 0.53).w + spot.blotch.w * 0.35 - 0.95 + amount * 1.25) * 2.0);
+    let strain = saturate((layer(spot, 0.53).w + spot.blotch.w * 0.35 - 0.7 + amount * 1.25) * 2.0);
     if strain > 0.0 {
         let wander = vec2(spot.blotch.w, spot.broad.w) * 0.12 + vec2(spot.mottle.w, -spot.mottle.w) * 0.035
             + spot.fleck.w * 0.013 + spot.grit.w * 0.003;
         let gap = to_border((spot.flat_place.xy + wander) * 0.9) / 0.9;
-        let width = strain * coat.brittle * (0.0055 + spot.mottle.w * 0.003) * saturate(amount * 8.0) + 1e-6;
+        let width = strain * coat.brittle * (0.007 + spot.mottle.w * 0.005) * saturate(amount * 8.0) + 1e-6;
         let crack = line_cover(spot, gap, width);
         coat.colour *= (1.0 - crack * 0.8) * (1.0 - line_cover(spot, gap, width * 7.0) * 0.16);
         coat.roughness = mix(coat.roughness, 1.0, crack);
@@ -80,9 +80,9 @@ fn run_marks(spot: Spot, exposure: Exposure) -> f32 {
 fn stained(start: Coat, spot: Spot, exposure: Exposure, amount: f32, runs: f32) -> Coat {
     var coat = start;
     let source = layer(spot, 0.71).w + spot.mottle.w * 0.22 + spot.fleck.w * 0.07;
-    let streak = smoothstep(0.0, 0.9, runs + source * 0.55) * exposure.steepness;
-    let spill = smoothstep(0.0, 0.3, source - spot.broad.w * 0.3 - 0.85 + amount * 0.5) * (1.0 - exposure.steepness);
-    coat.colour *= 1.0 - max(streak, spill * 0.85) * amount * vec3(0.62, 0.65, 0.69) * (1.0 - coat.metallic * 0.7);
+    let streak = smoothstep(-0.15, 0.8, runs + source * 0.55) * exposure.steepness;
+    let spill = smoothstep(0.0, 0.3, source - spot.broad.w * 0.3 - 0.75 + amount * 0.6) * (1.0 - exposure.steepness);
+    coat.colour *= 1.0 - max(streak, spill * 0.85) * amount * vec3(0.74, 0.77, 0.8) * (1.0 - coat.metallic * 0.7);
     coat.roughness *= 1.0 - spill * amount * 0.25;
     return coat;
 }
@@ -90,9 +90,9 @@ fn stained(start: Coat, spot: Spot, exposure: Exposure, amount: f32, runs: f32) 
 fn begrimed(start: Coat, spot: Spot, exposure: Exposure, amount: f32) -> Coat {
     var coat = start;
     let uneven = 1.0 + spot.blotch.w * 0.4 + spot.mottle.w * 0.35 + spot.fleck.w * 0.2;
-    let splash = exp(-exposure.height * 2.6 / max(uneven, 0.2)) * exposure.steepness;
-    let film = saturate(spot.broad.w + spot.blotch.w * 0.5) * 0.15;
-    let dirt = saturate((exposure.crevice * 0.8 + coat.hollow * 0.6 + splash + film) * uneven * amount) * 0.85;
+    let splash = exp(-exposure.height * 1.7 / max(uneven, 0.2)) * exposure.steepness;
+    let film = saturate(spot.broad.w + spot.blotch.w * 0.5 + 0.2) * 0.3;
+    let dirt = saturate((exposure.crevice * 0.8 + coat.hollow * 0.6 + splash * 1.3 + film) * uneven * amount) * 0.85;
     coat.colour = mix(coat.colour, coat.colour * 0.1 + vec3(0.04, 0.035, 0.024), dirt);
     coat.metallic *= 1.0 - dirt;
     coat.roughness = mix(coat.roughness, 0.95, dirt);
