@@ -1,6 +1,6 @@
 //! What the shell only names: its sounds, and the quality of the picture.
 
-use bevy::{light::DirectionalLightShadowMap, post_process::bloom::Bloom, prelude::*};
+use bevy::prelude::*;
 
 use crate::{
     prelude::*,
@@ -9,52 +9,67 @@ use crate::{
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_message::<MenuSound>()
+    let fit_weather = fit_weather.run_if(resource_changed::<ActiveQuality>);
+    app.require_plugin(QualityPlugin)
+        .add_message::<MenuSound>()
         .add_systems(PostUpdate, play.in_set(SoundSystems::Choose))
-        .add_systems(Update, fit_quality);
+        .add_systems(Update, (fit_quality, fit_weather));
 }
 
 fn play(mut heard: MessageReader<MenuSound>, mut sounds: MessageWriter<PlaySound>) {
     sounds.write_batch(heard.read().map(|it| PlaySound::new(it.cue())));
 }
 
-/// A camera whose bloom waits for a higher quality.
+/// A camera that follows the tiers only because the player has lowered the quality.
 #[derive(Component)]
-struct Unbloomed(Bloom);
+struct Lowered;
 
-/// The game's own choices stand until the player changes the quality.
+/// At `High` the game's own choices stand, whether or not it uses tiers itself.
 fn fit_quality(
-    settings: If<Res<ShellSettings>>,
-    (mut shadows, mut look): (
-        If<ResMut<DirectionalLightShadowMap>>,
-        If<ResMut<WeatherLook>>,
-    ),
-    cameras: Query<(Entity, AnyOf<(&Bloom, &Unbloomed)>), With<OutdoorCamera>>,
-    mut fitted: Local<Option<Quality>>,
+    shell: If<Res<ShellSettings>>,
+    mut settings: ResMut<QualitySettings>,
+    untiered: Query<Entity, (With<OutdoorCamera>, Without<QualityCamera>)>,
+    lowered: Query<Entity, With<Lowered>>,
+    mut own: Local<Option<QualitySettings>>,
     mut commands: Commands,
 ) {
-    let quality = settings.quality;
-    for (camera, bloom) in &cameras {
-        let mut camera = commands.entity(camera);
-        match (bloom, quality == Quality::Low) {
-            ((Some(it), _), true) => camera
-                .try_insert(Unbloomed(it.clone()))
-                .try_remove::<Bloom>(),
-            ((_, Some(it)), false) => camera.try_insert(it.0.clone()).try_remove::<Unbloomed>(),
-            _ => continue,
-        };
+    let tier = match shell.quality {
+        Quality::Low => QualityTier::Low,
+        Quality::Medium => QualityTier::Medium,
+        Quality::High => {
+            if let Some(own) = own.take() {
+                *settings = own;
+            }
+            for camera in &lowered {
+                (commands.entity(camera)).try_remove::<(Lowered, QualityCamera)>();
+            }
+            return;
+        }
+    };
+    if own.is_none() || shell.is_changed() {
+        own.get_or_insert(*settings);
+        *settings = QualitySettings::fixed(tier);
     }
-    if fitted.replace(quality).unwrap_or(Quality::High) != quality {
-        let full = WeatherLook::default();
-        (
-            shadows.size,
-            look.drops,
-            look.cloud_detail,
-            look.reflections,
-        ) = match quality {
-            Quality::Low => (512, full.drops / 8, 0.25, false),
-            Quality::Medium => (1024, full.drops / 2, 0.6, false),
-            Quality::High => (2048, full.drops, full.cloud_detail, full.reflections),
-        };
+    for camera in &untiered {
+        commands.entity(camera).try_insert((Lowered, QualityCamera));
+    }
+}
+
+/// A tier with less than full detail thins the rain and the clouds, and does without wet reflections.
+fn fit_weather(
+    active: Res<ActiveQuality>,
+    mut look: If<ResMut<WeatherLook>>,
+    mut own: Local<Option<(u32, f32, bool)>>,
+) {
+    if let Some(full) = own.take() {
+        (look.drops, look.cloud_detail, look.reflections) = full;
+    }
+    let detail = active.features.detail;
+    if detail < 1.0 {
+        *own = Some((look.drops, look.cloud_detail, look.reflections));
+        look.drops = (look.drops as f32 * detail) as u32;
+        // The clouds' cost grows with the square of their detail.
+        look.cloud_detail = (look.cloud_detail * detail.sqrt()).max(0.25);
+        look.reflections = false;
     }
 }
