@@ -5,7 +5,7 @@
     overlay::{cover, device, is_dot, lettering, line_width, to_box},
     pass_inputs::{
         dice, frame, heights, is_outside, luma, noise, shown, survey_point, surveyed, surveyed_round,
-        to_light, uv_of, with_contrast, write,
+        to_light, uv_of, with_contrast, store,
     },
 }
 
@@ -20,7 +20,7 @@ fn survey(@builtin(global_invocation_id) id: vec3<u32>) {
     for (var index = 0u; index < 16u; index++) {
         sum += shown(survey_point(uv_of(id.xy), index, 3.0));
     }
-    write(id.xy, vec4(sum / 16.0, 1.0));
+    store(id.xy, vec4(sum / 16.0, 1.0));
 }
 
 fn to_uv(place: vec2<f32>) -> vec2<f32> {
@@ -151,7 +151,7 @@ fn crt(place: vec2<f32>, texel: vec2<u32>) -> vec3<f32> {
         let left = at(spot - stray - vec2(0.0008, 0.0));
         let right = at(spot + stray + vec2(0.0008, 0.0));
         var signal = to_light(vec3(left.r, (left.g + right.g) * 0.5, right.b));
-        let dots = (spot - vec2(half.x - 0.1, -0.41)) * lines / 2.0 + vec2(line_width(0u), 0.0);
+        let dots = (spot - vec2(half.x - 0.1, -0.41)) * lines / max(1.0, round(lines / 110.0)) + vec2(line_width(0u), 0.0);
         signal = mix(signal, vec3(0.08, 1.0, 0.12), f32(is_dot(0u, dots)) * device.overlay);
         let apart = (fract(row) - beam) / mix(vec3(0.27), vec3(0.42), sqrt(signal));
         light += signal * exp(-apart * apart);
@@ -188,7 +188,7 @@ fn body_cam(place: vec2<f32>) -> vec3<f32> {
     let blocks = 54.0;
     let block = surveyed(to_uv((floor(seen * blocks) + 0.5) / blocks)).rgb;
     let chroma = mix(colour - luma(colour), block - luma(block), saturate(0.3 * device.wear));
-    colour = with_contrast((luma(colour) + chroma * 0.62) * vec3(1.12, 1.19, 1.19), 1.5, 0.48);
+    colour = with_contrast((luma(colour) + chroma * 0.62) * vec3(1.02, 1.08, 1.08), 1.45, 0.48);
     colour += max(surveyed_round(to_uv(seen), 0.04).rgb - 0.62, vec3(0.0)) * 0.5;
     colour += sensor_noise(place, colour) * 0.11;
     colour = colour * (1.0 - 0.35 * rim) * (1.0 - smoothstep(0.62, 1.08, rim)) + 0.025;
@@ -197,7 +197,7 @@ fn body_cam(place: vec2<f32>) -> vec3<f32> {
     let shadow = corner - 0.0016;
     let below = vec2(0.0, 0.042);
     let shade = max(lettering(1u, shadow, 0.0038, 1.0, 0.7), lettering(0u, shadow - below, 0.0038, 1.0, 0.7));
-    let letters = max(lettering(1u, corner, 0.0038, 1.0, 0.48), lettering(0u, corner - below, 0.0038, 1.0, 0.48));
+    let letters = max(lettering(1u, corner, 0.0038, 1.0, 0.55), lettering(0u, corner - below, 0.0038, 1.0, 0.55));
     var marked = mix(colour * (1.0 - 0.75 * shade), WHITE, letters);
     let badge = corner - vec2(0.056, 0.021);
     let hexagon = max(abs(badge.x), dot(abs(badge), vec2(0.5, 0.866)));
@@ -222,5 +222,5 @@ fn draw(@builtin(global_invocation_id) id: vec3<u32>) {
 #else
     let colour = body_cam(place);
 #endif
-    write(id.xy, vec4(to_light(colour), 1.0));
+    store(id.xy, vec4(to_light(colour), 1.0));
 }

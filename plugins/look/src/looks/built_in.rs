@@ -44,9 +44,9 @@ impl Look {
     pub const PAINTERLY: Self = Self {
         exposure: 0.2,
         contrast: 1.15,
-        saturation: 1.25,
+        saturation: 1.1,
         paint: Paint {
-            brush: 10.0,
+            brush: 13.0,
             strokes: 1.0,
         },
         split_tone: SplitTone {
@@ -61,14 +61,14 @@ impl Look {
 
     /// The blue hour, with the last pink on whatever is bright.
     pub const DUSK: Self = Self {
-        exposure: -0.9,
-        contrast: 1.25,
+        exposure: -0.75,
+        contrast: 1.5,
         saturation: 0.6,
         vignette: 0.35,
         split_tone: SplitTone {
-            amount: 0.7,
+            amount: 0.62,
             shadows: Srgba::rgb(0.28, 0.36, 0.8),
-            highlights: Srgba::rgb(1.0, 0.58, 0.6),
+            highlights: Srgba::rgb(1.0, 0.6, 0.55),
             balance: 0.42,
             lift: 0.07,
         },
@@ -84,15 +84,15 @@ impl Look {
 
     /// A street under sodium lamps, which leave no colour but amber.
     pub const SODIUM: Self = Self {
-        exposure: -0.8,
+        exposure: -0.15,
         tint: Srgba::rgb(1.0, 0.9, 0.5),
-        contrast: 1.6,
+        contrast: 1.9,
         saturation: 0.12,
         vignette: 0.55,
         split_tone: SplitTone {
             amount: 1.0,
-            shadows: Srgba::rgb(0.55, 0.27, 0.12),
-            highlights: Srgba::rgb(1.0, 0.62, 0.14),
+            shadows: Srgba::rgb(0.45, 0.27, 0.17),
+            highlights: Srgba::rgb(1.0, 0.64, 0.2),
             balance: 0.3,
             lift: 0.04,
         },
@@ -108,15 +108,15 @@ impl Look {
 
     /// A low, warm sun on soft film.
     pub const GOLDEN_HOUR: Self = Self {
-        exposure: 0.55,
-        tint: Srgba::rgb(1.0, 0.88, 0.7),
-        contrast: 1.25,
-        saturation: 1.05,
+        exposure: 0.5,
+        tint: Srgba::rgb(1.0, 0.86, 0.74),
+        contrast: 1.4,
+        saturation: 0.95,
         vignette: 0.3,
         split_tone: SplitTone {
             amount: 0.35,
             shadows: Srgba::rgb(0.48, 0.36, 0.55),
-            highlights: Srgba::rgb(1.0, 0.74, 0.38),
+            highlights: Srgba::rgb(1.0, 0.7, 0.4),
             balance: 0.35,
             lift: 0.06,
         },

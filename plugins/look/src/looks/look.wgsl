@@ -3,7 +3,7 @@
 #import bevy_render::maths::PI_2
 #import playfield_look::pass_inputs::{
     dice, frame, heading, heights, is_outside, luma, noise, shown, survey_point, surveyed, surveyed_round,
-    to_light, untouched, uv_of, with_contrast, write,
+    to_light, untouched, uv_of, with_contrast, store,
 }
 
 struct Numbers {
@@ -45,7 +45,7 @@ fn survey(@builtin(global_invocation_id) id: vec3<u32>) {
         sum.a += highlight(shown(survey_point(uv_of(id.xy), index, 2.0)));
 #endif
     }
-    write(id.xy, sum / 16.0);
+    store(id.xy, sum / 16.0);
 }
 
 fn highlight(colour: vec3<f32>) -> f32 {
@@ -207,7 +207,7 @@ fn draw(@builtin(global_invocation_id) id: vec3<u32>) {
     let texel = vec2<f32>(id.xy);
     let source = untouched(id.xy);
 #ifdef BEFORE_TAA
-    write(id.xy, mix(source, vec4(to_light(look.ink), 1.0), inked(texel)));
+    store(id.xy, mix(source, vec4(to_light(look.ink), 1.0), inked(texel)));
 #else
     var colour = sqrt(saturate(source.rgb));
 #ifdef PAINT
@@ -250,6 +250,6 @@ fn draw(@builtin(global_invocation_id) id: vec3<u32>) {
     // Grading stretches gradients, which would show their steps.
     colour += (ordered(id.xy) - 0.5) / 255.0;
 #endif
-    write(id.xy, vec4(to_light(colour), source.a));
+    store(id.xy, vec4(to_light(colour), source.a));
 #endif
 }

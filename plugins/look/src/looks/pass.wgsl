@@ -24,7 +24,7 @@ fn uv_of(texel: vec2<u32>) -> vec2<f32> {
     return (vec2<f32>(texel) + 0.5) / vec2<f32>(textureDimensions(canvas));
 }
 
-fn write(texel: vec2<u32>, value: vec4<f32>) {
+fn store(texel: vec2<u32>, value: vec4<f32>) {
     textureStore(canvas, texel, value);
 }
 
