@@ -23,7 +23,7 @@ fn spawn_scene(
     commands.spawn((
         Mesh3d(meshes.add(Plane3d::new(Vec3::Y, Vec2::splat(2000.0)))),
         MeshMaterial3d(materials.add(StandardMaterial {
-            base_color: Color::srgb_u8(62, 100, 36),
+            base_color: Color::srgb_u8(52, 84, 34),
             ..Species::material()
         })),
     ));

@@ -51,7 +51,7 @@ fn spawn_scene(
     commands.spawn((
         Mesh3d(meshes.add(land.with_computed_normals())),
         MeshMaterial3d(materials.add(StandardMaterial {
-            base_color: Color::srgb_u8(62, 100, 36),
+            base_color: Color::srgb_u8(52, 84, 34),
             ..Species::material()
         })),
     ));

@@ -35,7 +35,7 @@ pub struct Grass {
     /// How many flowers grow in it.
     #[reflect(@Limits(0.0, 1.0))]
     pub flowers: f32,
-    /// The colour at the ground, which should have much the same.
+    /// The colour at the roots. Make the ground a little lighter than this.
     pub root_colour: Srgba,
     /// The colour at the tips.
     pub tip_colour: Srgba,
@@ -56,8 +56,8 @@ impl Default for Grass {
             distance: 90.0,
             variety: 0.6,
             flowers: 0.3,
-            root_colour: Srgba::rgb_u8(44, 82, 30),
-            tip_colour: Srgba::rgb_u8(142, 178, 66),
+            root_colour: Srgba::rgb_u8(30, 62, 26),
+            tip_colour: Srgba::rgb_u8(122, 160, 64),
             translucency: 0.6,
             shadows: false,
         }

@@ -31,7 +31,6 @@ pub struct FoliagePlugin;
 impl Plugin for FoliagePlugin {
     fn build(&self, app: &mut App) {
         app.require_plugin(SurfacePlugin)
-            .init_resource::<FoliageDrawn>()
             .add_settings::<FoliageSettings>("foliage.drawing")
             .add_component_settings::<ForestLook>("foliage.forest")
             .add_component_settings::<Grass>("foliage.grass")
@@ -69,6 +68,8 @@ impl Default for FoliageSettings {
 }
 
 /// What culling left of all forests and grass a few frames ago, summed over cameras and shadows.
+///
+/// Insert it to have it kept up to date.
 #[derive(Resource, Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub struct FoliageDrawn {
     /// Plants and tufts in view. One that is between two bands counts twice.

@@ -135,7 +135,7 @@ impl Growth {
             let rise = 1.0 - 1.65 * down.powf(0.8);
             let angle = turn + number as f32 * GOLDEN_ANGLE + between(rng, -0.3, 0.3);
             let outward = bearing(angle) * (1.0 - rise * rise).sqrt() + Vec3::Y * rise;
-            let end = middle + outward * radii * between(rng, 0.58, 0.72);
+            let end = middle + outward * radii * between(rng, 0.52, 0.68);
             let start = trunk.at(0.8.lerp(0.3, down));
             let bough = Limb {
                 path: [

@@ -23,7 +23,7 @@ pub enum Species {
     Birch,
     /// A spire of dark tiers, about 14 m tall.
     Pine,
-    /// A mound of small leaves, about 1.4 m tall.
+    /// A mound of small leaves, about 1.3 m tall.
     Shrub,
 }
 
@@ -76,8 +76,8 @@ impl Species {
         };
         let oak = Habit {
             crown: Crown::Boughs {
-                count: 7,
-                clump: 0.37,
+                count: 8,
+                clump: 0.38,
             },
             height: 10.0,
             bare: 0.24,
@@ -93,11 +93,15 @@ impl Species {
         match self {
             Self::Oak => oak,
             Self::Maple => Habit {
+                crown: Crown::Boughs {
+                    count: 8,
+                    clump: 0.43,
+                },
                 height: 9.0,
                 spread: 3.5,
                 girth: 0.28,
                 leaf: Vec2::new(0.38, 0.31),
-                greens: [0x8a2c16, 0xeb9c2e].map(colour),
+                greens: [0x742616, 0xdc9632].map(colour),
                 flexibility: 0.06,
                 ..oak
             },
@@ -131,11 +135,11 @@ impl Species {
             },
             Self::Shrub => Habit {
                 crown: Crown::Boughs {
-                    count: 3,
-                    clump: 0.5,
+                    count: 5,
+                    clump: 0.45,
                 },
-                height: 1.5,
-                bare: -0.2,
+                height: 1.3,
+                bare: -0.35,
                 spread: 1.1,
                 girth: 0.03,
                 leaf: Vec2::new(0.19, 0.12),

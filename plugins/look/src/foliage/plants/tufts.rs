@@ -48,15 +48,15 @@ fn blade(sketch: &mut Sketch, number: u32, segments: u32, [root, tip]: [Vec3; 2]
     let foot = bearing(angle) * 0.17 * ((number as f32 + 0.5) / BLADES as f32).sqrt();
     let heading = bearing(angle + between(rng, -1.3, 1.3));
     let (height, arch) = (between(rng, 0.55, 1.25), between(rng, 0.04, 0.24));
-    let (width, tone) = (between(rng, 0.011, 0.018), between(rng, 0.8, 1.15));
+    let (width, tone) = (between(rng, 0.011, 0.018), between(rng, 0.5, 1.25));
     let point = |share: f32, side: f32| Point {
         position: foot
             + heading * arch * share * share
             + Vec3::Y * height * share * (1.0 - arch * share)
             + heading.cross(Vec3::Y) * side * width * (1.0 - 0.55 * share * share),
         // Nearly the ground's own, so that a field is lit as one surface.
-        normal: Vec3::Y + heading * 0.35 * share,
-        colour: root.lerp(tip * tone, share * height.min(1.0)),
+        normal: Vec3::Y + heading * 0.6 * share,
+        colour: root.lerp(tip * tone, (share * height.min(1.0)).powf(1.6)),
         leafiness: share,
     };
     let edges = (0..segments).flat_map(|at| {

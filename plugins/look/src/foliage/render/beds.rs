@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bevy::{
     asset::{AssetEventSystems, RenderAssetUsages, UntypedAssetId},
     camera::visibility::{NoAutoAabb, NoFrustumCulling, RenderLayers, VisibilitySystems},
+    diagnostic::FrameCount,
     ecs::system::SystemParam,
     light::NotShadowCaster,
     prelude::*,
@@ -23,7 +24,13 @@ use super::{
 use crate::foliage::{FoliageDrawn, Forest, Grass, GrassGround, PlantKind, Species, plants::tufts};
 
 pub(super) fn plugin(app: &mut App) {
-    let systems = (clear_away, tend_forests, tend_grass, follow_owners)
+    let systems = (
+        clear_away,
+        tend_forests,
+        tend_grass,
+        follow_owners,
+        watch_tally,
+    )
         .chain()
         .before(AssetEventSystems)
         .before(TransformSystems::Propagate)
@@ -128,7 +135,7 @@ fn clear_away(
     forests: Query<(), With<Forest>>,
     fields: Query<(), With<Grass>>,
     mut beds: ResMut<Beds>,
-    mut drawn: ResMut<FoliageDrawn>,
+    drawn: Option<ResMut<FoliageDrawn>>,
     mut commands: Commands,
 ) {
     beds.all.retain(|&(cover, owner), bed| {
@@ -145,7 +152,19 @@ fn clear_away(
         && let Some(pool) = beds.pool.take()
     {
         commands.entity(pool.reader).try_despawn();
-        *drawn = default();
+        drawn.into_iter().for_each(|mut it| *it = default());
+    }
+}
+
+fn watch_tally(
+    beds: Res<Beds>,
+    frame: Res<FrameCount>,
+    drawn: Option<Res<FoliageDrawn>>,
+    mut commands: Commands,
+) {
+    if let Some(pool) = &beds.pool {
+        // Now and then is enough to warn of an overflow.
+        pool.read_back(drawn.is_some() || frame.0 % 256 == 255, &mut commands);
     }
 }
 

@@ -163,7 +163,7 @@ fn prepare(
             "foliage indices",
             |it| &it.indices,
             index_bytes,
-            BufferUsages::INDEX,
+            BufferUsages::INDEX | BufferUsages::VERTEX,
         ),
     });
 }

@@ -106,6 +106,7 @@ impl<P: PhaseItem> RenderCommand<P> for DrawListed {
         else {
             return RenderCommandResult::Skip;
         };
+        pass.set_vertex_buffer(0, outputs.indices.slice(..));
         pass.set_index_buffer(outputs.indices.slice(..), IndexFormat::Uint32);
         pass.draw_indexed_indirect(&tally.buffer, draw_offset(draw));
         RenderCommandResult::Success

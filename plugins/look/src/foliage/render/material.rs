@@ -103,7 +103,8 @@ impl MaterialExtension for Foliage {
             .shader_defs
             .contains(&"VERTEX_NORMALS".into());
         build_vertices_in_shader(descriptor, has_normals.then_some("HAS_NORMALS").as_slice());
-        descriptor.vertex.buffers.clear();
+        // Bevy insists on a vertex buffer. This one is never read.
+        descriptor.vertex.buffers = vec![default()];
         Ok(())
     }
 }

@@ -35,12 +35,21 @@ impl Pool {
         let [listed, mut tally] = [POOL_BYTES as usize, draw_offset(MAX_DRAWS) as usize]
             .map(|size| ShaderBuffer::with_size(size, RenderAssetUsages::RENDER_WORLD));
         tally.buffer_description.usage |= BufferUsages::INDIRECT;
-        let tally = buffers.add(tally);
-        let mut reader = commands.spawn(Readback::buffer_range(tally.clone(), 0, 12));
+
         Self {
             listed: buffers.add(listed),
-            tally,
-            reader: reader.observe(read_tally).id(),
+            tally: buffers.add(tally),
+            reader: commands.spawn_empty().observe(read_tally).id(),
+        }
+    }
+
+    /// Whether the tally comes back from the GPU in this frame.
+    pub fn read_back(&self, is_wanted: bool, commands: &mut Commands) {
+        let mut reader = commands.entity(self.reader);
+        if is_wanted {
+            reader.try_insert(Readback::buffer_range(self.tally.clone(), 0, 12));
+        } else {
+            reader.try_remove::<Readback>();
         }
     }
 }
@@ -54,7 +63,7 @@ impl FoliageSettings {
 fn read_tally(
     read: On<ReadbackComplete>,
     settings: Res<FoliageSettings>,
-    mut drawn: ResMut<FoliageDrawn>,
+    drawn: Option<ResMut<FoliageDrawn>>,
 ) {
     let [plants, batches, triangles] = bytemuck::pod_read_unaligned::<[u32; 3]>(&read.data);
     if plants > MAX_PLANTS || batches > MAX_BATCHES {
@@ -67,5 +76,7 @@ fn read_tally(
             "foliage has {triangles} triangles in view, and some are left out; raise `foliage.drawing.max_triangles`"
         );
     }
-    drawn.set_if_neq(FoliageDrawn { plants, triangles });
+    if let Some(mut drawn) = drawn {
+        drawn.set_if_neq(FoliageDrawn { plants, triangles });
+    }
 }

@@ -1,1 +1,0 @@
-//! Grass, shrubs, trees and forests.
