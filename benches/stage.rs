@@ -16,6 +16,7 @@ use bevy::{
     },
     time::TimeUpdateStrategy,
 };
+use cpu_time::ThreadTime;
 use playfield::prelude::*;
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);
@@ -119,13 +120,23 @@ impl Stage {
 
     /// Draws a frame, and returns what a game's main thread does of it: the main world, and extraction.
     pub fn main_thread_ms(&mut self) -> f64 {
+        self.time_main_thread(Instant::now, Instant::elapsed)
+    }
+
+    /// The same in processor time, which leaves out waiting for a core. It counts only the systems
+    /// that run on this thread.
+    pub fn main_thread_cpu_ms(&mut self) -> f64 {
+        self.time_main_thread(ThreadTime::now, ThreadTime::elapsed)
+    }
+
+    fn time_main_thread<T>(&mut self, now: fn() -> T, elapsed: fn(&T) -> Duration) -> f64 {
         self.wait();
-        let (apps, start) = (self.app.sub_apps_mut(), Instant::now());
+        let (apps, start) = (self.app.sub_apps_mut(), now());
         apps.main.run_default_schedule();
         apps.sub_apps
             .values_mut()
             .for_each(|it| it.extract(apps.main.world_mut()));
-        let busy = start.elapsed();
+        let busy = elapsed(&start);
         apps.sub_apps.values_mut().for_each(SubApp::update);
         apps.main.world_mut().clear_trackers();
         busy.as_secs_f64() * 1e3

@@ -28,39 +28,32 @@ fn build(
     mut materials: ResMut<Assets<StandardMaterial>>,
     mut commands: Commands,
 ) {
-    let mut block = |colour: Color, [from, to]: [Vec3; 2]| {
+    use Substance::*;
+    let material = MeshMaterial3d(materials.add(StandardMaterial::default()));
+    let mut block = |substance, from: Vec3, to: Vec3| {
         commands.spawn((
             LightBlocker::Box,
             Mesh3d(meshes.add(Cuboid::from_corners(from, to))),
-            MeshMaterial3d(materials.add(colour)),
+            (
+                material.clone(),
+                ProceduralSurface::new(substance).in_world(),
+            ),
             Transform::from_translation(from.midpoint(to)),
         ));
     };
-    let (brick, wood) = (Color::srgb(0.6, 0.33, 0.25), Color::srgb(0.6, 0.45, 0.28));
-    block(
-        Color::srgb(0.3, 0.3, 0.31),
-        [vec3(-60.0, -1.0, 2.0), vec3(60.0, -0.1, 60.0)],
-    );
-    block(
-        Color::srgb(0.55, 0.54, 0.52),
-        [vec3(-60.0, -1.0, -60.0), vec3(60.0, 0.0, 2.0)],
-    );
-    block(brick, [vec3(-7.0, 0.0, -8.3), vec3(7.0, 3.0, -8.0)]);
-    for x in [-7.0, 6.7] {
-        block(brick, [vec3(x, 0.0, -8.0), vec3(x + 0.3, 3.0, -1.3)]);
+    block(Asphalt, vec3(-60.0, -1.0, 2.0), vec3(60.0, -0.1, 60.0));
+    block(Concrete, vec3(-60.0, -1.0, -60.0), vec3(60.0, 0.0, 2.0));
+    block(Brick, vec3(-7.0, 0.0, -8.3), vec3(7.0, 3.0, -8.0));
+    for (x, front) in [(-7.0, -1.3), (-0.15, -3.0), (6.7, -1.3)] {
+        block(Brick, vec3(x, 0.0, -8.0), vec3(x + 0.3, 3.0, front));
     }
-    block(brick, [vec3(-0.15, 0.0, -8.0), vec3(0.15, 3.0, -3.0)]);
     for x in [-7.0, -4.6, -2.2, 1.6, 4.0, 6.4] {
-        block(brick, [vec3(x, 0.0, -1.3), vec3(x + 0.6, 3.0, -1.0)]);
+        block(Brick, vec3(x, 0.0, -1.3), vec3(x + 0.6, 3.0, -1.0));
     }
-    block(brick, [vec3(-7.0, 3.0, -8.3), vec3(7.0, 3.3, -1.0)]);
-    for (x, z, size) in [
-        (-5.5, -4.0, 1.0),
-        (-2.5, -6.0, 1.3),
-        (3.0, -4.5, 0.9),
-        (-3.0, 0.2, 0.8),
-    ] {
-        block(wood, [vec3(x, 0.0, z), vec3(x + size, size, z + size)]);
+    block(Concrete, vec3(-7.2, 3.0, -8.5), vec3(7.2, 3.3, -0.8));
+    for (kind, x) in [(RoomKind::Storeroom, -3.4), (RoomKind::Office, 3.4)] {
+        let room = RoomPlan::new(kind, vec2(6.4, 5.0), 2);
+        commands.spawn((room, LightBlocker::Box, Transform::from_xyz(x, 0.0, -5.5)));
     }
 
     let body = Capsule3d::new(0.28, 1.2);
@@ -69,13 +62,13 @@ fn build(
         CapsuleShadow::from(body),
         Mesh3d(meshes.add(body)),
         MeshMaterial3d(materials.add(Color::srgb(0.2, 0.35, 0.6))),
-        Transform::from_xyz(5.0, 0.78, 4.0),
+        Transform::from_xyz(5.5, 0.86, 1.0),
         children![(Fixture::Torch, Transform::from_xyz(0.32, 0.4, -0.45))],
     ));
 }
 
 fn light(mut commands: Commands) {
-    for x in [-9.0, 9.0] {
+    for x in [-8.0, 14.0] {
         let place = Transform::from_xyz(x, Fixture::POLE_HEIGHT, 3.0);
         commands.spawn((Fixture::StreetLamp, place.looking_to(Dir3::Z, Dir3::Y)));
     }
@@ -93,10 +86,10 @@ fn light(mut commands: Commands) {
             TemporalAntiAliasing::default(),
         ),
         LightShafts::default(),
-        OrbitCamera::looking(vec3(2.0, 3.2, 15.5), vec3(0.0, 1.8, 0.0)),
+        OrbitCamera::looking(vec3(6.0, 1.9, 10.0), vec3(-1.0, 2.2, -1.0)),
     ));
 }
 
 fn sweep(mut watchman: Single<&mut Transform, With<Watchman>>, time: Res<Time>) {
-    watchman.rotation = Quat::from_rotation_y(0.9 + 0.6 * (time.elapsed_secs() * 0.5).sin());
+    watchman.rotation = Quat::from_rotation_y(1.1 + 0.4 * (time.elapsed_secs() * 0.5).sin());
 }

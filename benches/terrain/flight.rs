@@ -1,7 +1,7 @@
 //! Ten minutes' flight at 50 blocks a second, with a view of 512 blocks and the whole horizon.
 
-use bevy::prelude::*;
-use playfield::prelude::*;
+use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, render::RenderApp};
+use playfield::{core::OneThreadPlugin, prelude::*};
 use playfield_benches::report::{Against, Report};
 
 use super::{VIEWS, megabytes, ours, sunlit, view_from};
@@ -62,6 +62,22 @@ pub fn run(report: &Report) {
             "MB",
             Against::Nothing,
         );
+    }
+
+    // With every system on the main thread, its processor time is all that they take.
+    OneThreadPlugin.cleanup(&mut stage.app);
+    (stage.app.sub_app_mut(RenderApp)).edit_schedule(ExtractSchedule, |it| {
+        it.set_executor(SingleThreadedExecutor::new())
+            .set_apply_final_deferred(false);
+    });
+    for (case, step) in [("fly_cpu_p99", step), ("fly_cpu_p99_at_rest", Vec3::ZERO)] {
+        let times = (0..MINUTE).map(|_| {
+            view.translation += step;
+            stage.camera().insert(view);
+            stage.main_thread_cpu_ms()
+        });
+        report.add(case, p99(times.collect()), "ms", Against::Nothing);
+        stage.settle();
     }
     stage.draw_if_software(true);
     stage.settle();

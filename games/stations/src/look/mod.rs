@@ -2,6 +2,7 @@
 
 mod filters;
 mod foliage;
+mod house;
 mod lamps;
 mod looks;
 mod materials;
