@@ -10,6 +10,7 @@ mod materials;
 mod props;
 mod quality;
 mod readability;
+mod together;
 mod yard;
 
 use harness::*;
