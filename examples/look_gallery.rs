@@ -8,7 +8,7 @@ fn main() -> AppExit {
     playfield::launch("Gallery")
         .add_plugins(LookPlugin)
         .insert_resource(Ambience {
-            sun_elevation: 1.0,
+            sun_elevation: -5.0,
             sun_azimuth: 290.0,
             wind: vec3(3.0, 0.0, 1.0),
             ..default()

@@ -6,7 +6,10 @@ use bevy::{
     anti_alias::taa::TemporalAntiAliasing,
     camera::Viewport,
     prelude::*,
-    render::{Render, RenderApp, render_resource::{PipelineCache, PipelineDescriptor}},
+    render::{
+        Render, RenderApp,
+        render_resource::{PipelineCache, PipelineDescriptor},
+    },
 };
 use playfield::prelude::*;
 
@@ -18,13 +21,14 @@ fn pipelines(setup: impl FnOnce(&mut App)) -> Vec<String> {
     let shared = labels.clone();
     draw(SIZE, 2, |app| {
         setup(app);
-        app.sub_app_mut(RenderApp).add_systems(Render, move |cache: Res<PipelineCache>| {
-            let all = cache.pipelines().map(|it| match &it.descriptor {
-                PipelineDescriptor::RenderPipelineDescriptor(it) => format!("{:?}", it.label),
-                PipelineDescriptor::ComputePipelineDescriptor(it) => format!("{:?}", it.label),
+        app.sub_app_mut(RenderApp)
+            .add_systems(Render, move |cache: Res<PipelineCache>| {
+                let all = cache.pipelines().map(|it| match &it.descriptor {
+                    PipelineDescriptor::RenderPipelineDescriptor(it) => format!("{:?}", it.label),
+                    PipelineDescriptor::ComputePipelineDescriptor(it) => format!("{:?}", it.label),
+                });
+                *shared.lock().unwrap() = all.collect();
             });
-            *shared.lock().unwrap() = all.collect();
-        });
     });
     let mut labels = labels.lock().unwrap().clone();
     labels.sort();
@@ -35,7 +39,8 @@ fn pipelines(setup: impl FnOnce(&mut App)) -> Vec<String> {
 fn the_plugin_alone_compiles_no_pipeline() {
     let scene = |app: &mut App| {
         block(app, Vec3::NEG_ONE, Vec3::ONE, Color::WHITE);
-        app.world_mut().spawn((Camera3d::default(), Transform::from_xyz(0.0, 0.0, 5.0)));
+        app.world_mut()
+            .spawn((Camera3d::default(), Transform::from_xyz(0.0, 0.0, 5.0)));
     };
     let without = pipelines(scene);
     assert!(without.iter().any(|it| it.contains("opaque")));
@@ -46,8 +51,14 @@ fn the_plugin_alone_compiles_no_pipeline() {
 fn it_runs_without_a_renderer() {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, LookPlugin));
-    let player = app.world_mut().spawn((Fixture::Torch, Lookout::default(), Silhouette::default())).id();
-    app.world_mut().spawn((Cutaway::round(player), RoomPlan::new(RoomKind::Office, Vec2::splat(5.0), 1)));
+    let player = app
+        .world_mut()
+        .spawn((Fixture::Torch, Lookout::default(), Silhouette::default()))
+        .id();
+    app.world_mut().spawn((
+        Cutaway::round(player),
+        RoomPlan::new(RoomKind::Office, Vec2::splat(5.0), 1),
+    ));
     app.finish();
     (0..3).for_each(|_| app.update());
     assert!(app.world_mut().query::<&Prop>().iter(app.world()).count() > 3);
@@ -69,24 +80,75 @@ fn a_lit_voxel_house_is_opened_in_rain_under_a_look_through_a_resize() {
                 }
             }
         };
-        app.add_plugins((VoxelPlugin::new(blocks, house), VoxelRenderPlugin, WeatherPlugin::default()))
-            .insert_resource(LookSettings { cave_light: 0.0, ..default() });
-        let player = (Lookout::default(), LampBounce::default(), Transform::from_xyz(-4.0, 8.1, 0.0));
+        app.add_plugins((
+            VoxelPlugin::new(blocks, house),
+            VoxelRenderPlugin,
+            WeatherPlugin::default(),
+        ))
+        .insert_resource(LookSettings {
+            cave_light: 0.0,
+            ..default()
+        });
+        let player = (
+            Lookout::default(),
+            LampBounce::default(),
+            Transform::from_xyz(-4.0, 8.1, 0.0),
+        );
         let player = app.world_mut().spawn(player).id();
-        app.insert_resource(SightSettings { unexplored: 1.0, explored: 1.0, ..default() });
-        let small = Viewport { physical_size: SIZE / 2, ..default() };
-        let camera = yard(app, (
-            (SkyCamera::default(), Msaa::Off, TemporalAntiAliasing::default(), VoxelAnchor { radius: Some(1) }),
-            (Look::NOIR, LightShafts::default(), Cutaway { fade: 0.0, ..Cutaway::round(player) }),
-            Camera { viewport: Some(small), ..default() },
-        ));
+        app.insert_resource(SightSettings {
+            unexplored: 1.0,
+            explored: 1.0,
+            ..default()
+        });
+        let small = Viewport {
+            physical_size: SIZE / 2,
+            ..default()
+        };
+        let camera = yard(
+            app,
+            (
+                (
+                    SkyCamera::default(),
+                    Msaa::Off,
+                    TemporalAntiAliasing::default(),
+                    VoxelAnchor { radius: Some(1) },
+                ),
+                (
+                    Look::NOIR,
+                    LightShafts::default(),
+                    Cutaway {
+                        fade: 0.0,
+                        ..Cutaway::round(player)
+                    },
+                ),
+                Camera {
+                    viewport: Some(small),
+                    ..default()
+                },
+            ),
+        );
         let world = app.world_mut();
-        world.spawn((Lamp { colour: Srgba::rgb(0.3, 1.0, 0.3), lumens: 600_000.0, haze: 1.0, ..default() }, Transform::from_xyz(-4.0, 10.0, 0.0)));
-        world.spawn((CapsuleShadow::default(), Transform::from_xyz(-6.0, 8.9, 3.0)));
+        world.spawn((
+            Lamp {
+                colour: Srgba::rgb(0.3, 1.0, 0.3),
+                lumens: 600_000.0,
+                haze: 1.0,
+                ..default()
+            },
+            Transform::from_xyz(-4.0, 10.0, 0.0),
+        ));
+        world.spawn((
+            CapsuleShadow::default(),
+            Transform::from_xyz(-6.0, 8.9, 3.0),
+        ));
         for line in ["weather rain now", "timeset midnight"] {
-            world.resource_mut::<CommandQueue>().push(Caller::Console, line);
+            world
+                .resource_mut::<CommandQueue>()
+                .push(Caller::Console, line);
         }
-        later(app, move |world| world.get_mut::<Camera>(camera).unwrap().viewport = None);
+        later(app, move |world| {
+            world.get_mut::<Camera>(camera).unwrap().viewport = None
+        });
     });
     let ([red, lit, _], dark) = (colour(&picture, -3.0, 1.0), green(&picture, 4.0, 1.0));
     assert!(lit > 110 && dark < 30, "{lit}, {dark}");

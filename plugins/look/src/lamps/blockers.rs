@@ -17,7 +17,7 @@ const CYLINDER_SIDES: usize = 16;
 
 pub(super) fn plugin(app: &mut App) {
     let is_needed = any_with_component::<Lamp>.or_else(any_with_component::<Lookout>);
-    app.init_resource::<Blockers>().add_systems(
+    app.init_resource::<Blockers>().add_systems(First, |mut blockers: ResMut<Blockers>| blockers.changed.clear()).add_systems(
         PostUpdate,
         survey.run_if(is_needed).in_set(LampSystems::Survey),
     );
@@ -60,6 +60,14 @@ pub(super) struct Blocker {
     pub is_solid: bool,
     pub material: Option<AssetId<StandardMaterial>>,
     kind: LightBlocker,
+}
+
+impl Blocker {
+    /// Whether a solid is broad or flat enough to be a floor or a ceiling, and not furniture.
+    pub fn is_slab(&self) -> bool {
+        let (width, face) = (self.area.size().min_element(), self.faces[0]);
+        width > 2.5 || face.top - face.bottom < width / 4.0
+    }
 }
 
 #[derive(Resource, Default)]
@@ -175,7 +183,6 @@ fn survey(
         }
     }
     let Blockers { all, changed } = &mut *blockers;
-    changed.clear();
     present.retain(|&(entity, kind)| {
         let Ok((bounds, place, visible, mesh, material)) = parts.get(entity) else {
             return false;

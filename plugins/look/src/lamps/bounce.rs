@@ -19,6 +19,8 @@ const CELL: f32 = 1.0 / 3.0;
 const PROBE_HEIGHT: f32 = 1.3;
 /// The plan moves in steps of so many metres.
 const STEP: f32 = 4.0;
+/// The floor rises only once the entity has been over it for longer than this, in seconds.
+const LONGEST_JUMP: f32 = 1.2;
 
 pub(super) fn plugin(app: &mut App) {
     // Walls, and two words each for the light that lands and that is gathered.
@@ -40,20 +42,23 @@ pub(super) fn plugin(app: &mut App) {
 /// and on the storey that it stands on. Put it on the player, or in the middle of a small level.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq)]
 #[reflect(Default)]
-#[require(Transform)]
+#[require(Transform, Visibility)]
 pub struct LampBounce {
     /// At 1 it is as bright as one real bounce; more stands for the later ones.
     #[reflect(@Limits(0.0, 8.0))]
     pub strength: f32,
     /// The colour of the floor. A wall has that of its material.
     pub floor_colour: Srgba,
+    /// How far the floor is below the entity's origin.
+    #[reflect(@Limits(0.0, 5.0), @Unit("m"))]
+    pub feet_below: f32,
 }
 
 impl Default for LampBounce {
     fn default() -> Self {
         Self {
             strength: 1.5,
-            floor_colour: Srgba::gray(0.6),
+            floor_colour: Srgba::gray(0.6), feet_below: 0.0,
         }
     }
 }
@@ -85,25 +90,24 @@ fn trace(face: &Face, corner: Vec2, mut mark: impl FnMut(usize)) {
 }
 
 fn follow(
-    bounces: Query<(&LampBounce, &GlobalTransform)>,
+    bounces: Query<(&LampBounce, &GlobalTransform, &InheritedVisibility)>,
+    (time, mut aloft): (Res<Time>, Local<f32>),
     (blockers, tiles, roster): (Res<Blockers>, Res<ChangedTiles>, Res<Roster>),
     materials: Res<Assets<StandardMaterial>>,
     (mut plan, mut work, mut writes): (ResMut<Plan>, ResMut<Work>, ResMut<BufferWrites>),
 ) {
-    if bounces.iter().len() > 1 {
+    let mut shown = bounces.iter().filter(|it| it.2.get() && it.1.translation().is_finite());
+    let found = shown.next();
+    if shown.next().is_some() {
         warn_once!("only one `LampBounce` counts");
     }
-    let found = bounces.iter().find(|it| it.1.translation().is_finite());
-    let vectors = found.map_or([Vec4::ZERO; 2], |(bounce, place)| {
-        let middle = place.translation();
+    let vectors = found.map_or([Vec4::ZERO; 2], |(bounce, place, _)| {
+        let middle = place.translation() - Vec3::Y * within(bounce.feet_below, 0.0, 100.0);
         let corner = (middle / STEP).round() * STEP - SIDE as f32 * CELL / 2.0;
-        // A jump or a bob does not move the floor.
-        let is_same_floor = plan.sent[0].w > 0.0 && (middle.y - plan.sent[0].y).abs() < 0.4;
-        let floor = if is_same_floor {
-            plan.sent[0].y
-        } else {
-            middle.y
-        };
+        let rise = middle.y - plan.sent[0].y;
+        *aloft = if rise > 0.2 { *aloft + time.delta_secs() } else { 0.0 };
+        let is_same_floor = plan.sent[0].w > 0.0 && (-0.2..2.5).contains(&rise) && *aloft < LONGEST_JUMP;
+        let floor = if is_same_floor { plan.sent[0].y } else { middle.y };
         let colour = LinearRgba::from(bounce.floor_colour)
             .to_vec3()
             .map(|it| within(it, 0.0, 1.0));

@@ -79,7 +79,7 @@ fn note_tiles(mut changes: MessageReader<ObstaclesChanged>, mut tiles: ResMut<Ch
 /// All that `cast.wgsl` needs for one source. Heights and faces count from its place.
 pub(super) struct Cast {
     pub source: Source,
-    /// The nearest solid's top below it, and underside above it.
+    /// The nearest slab's top below it, and underside above it.
     pub lids: Vec2,
     pub faces: Vec<[Vec4; 2]>,
 }
@@ -94,19 +94,20 @@ impl Cast {
                     blocker.faces[0].bottom - eye.y,
                     blocker.faces[0].top - eye.y,
                 );
-                if top <= 0.0 {
-                    lids.x = lids.x.max(top);
-                } else if bottom >= 0.0 {
-                    lids.y = lids.y.min(bottom);
-                } else {
+                if bottom < 0.0 && top > 0.0 {
                     // A lamp is not put out by its own housing.
                     continue;
+                } else if blocker.is_slab() && top <= 0.0 {
+                    lids.x = lids.x.max(top);
+                } else if blocker.is_slab() {
+                    lids.y = lids.y.min(bottom);
                 }
             }
             // With only the faces by which rays leave it, a solid does not shade what it holds.
-            let met = blocker.faces.iter().filter(|it| {
-                (!blocker.is_solid || it.has_inside(eye.xz()))
-                    && overlap(Rect::from_corners(it.from, it.to), area)
+            // Those out of range still tell how far a floor goes on.
+            let met = blocker.faces.iter().filter(|it| match blocker.is_solid {
+                true => it.has_inside(eye.xz()),
+                false => overlap(Rect::from_corners(it.from, it.to), area),
             });
             faces.extend(
                 met.filter(|it| it.bottom - eye.y < source.range && eye.y - it.top < source.range)

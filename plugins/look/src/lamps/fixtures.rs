@@ -175,17 +175,22 @@ fn rod(from: Vec3, to: Vec3, [radius_bottom, radius_top]: [f32; 2]) -> Mesh {
 struct Built {
     parts: [Entity; 2],
     lens: Handle<StandardMaterial>,
+    /// What the fixture brought. It goes with the fixture, unless the game has changed it.
+    lamp: Lamp,
 }
 
 fn build(
     changed: Query<(Entity, &Fixture), Changed<Fixture>>,
-    outdated: Query<(Entity, &Built), Or<(Changed<Fixture>, Without<Fixture>)>>,
+    outdated: Query<(Entity, &Built, Option<&Lamp>), Or<(Changed<Fixture>, Without<Fixture>)>>,
     (mut meshes, mut materials): (ResMut<Assets<Mesh>>, ResMut<Assets<StandardMaterial>>),
     mut shapes: Local<HashMap<Fixture, [Handle<Mesh>; 2]>>,
     mut paint: Local<Option<Handle<StandardMaterial>>>,
     mut commands: Commands,
 ) {
-    for (entity, built) in &outdated {
+    for (entity, built, lamp) in &outdated {
+        if lamp == Some(&built.lamp) {
+            commands.entity(entity).try_remove::<Lamp>();
+        }
         built
             .parts
             .iter()
@@ -222,7 +227,7 @@ fn build(
         ];
         commands
             .entity(entity)
-            .try_insert(Built { parts, lens })
+            .try_insert(Built { parts, lens, lamp: fixture.lamp() })
             .try_insert_if_new(fixture.lamp());
     }
 }

@@ -44,11 +44,11 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(PostUpdate, look.in_set(LampSystems::Choose));
 }
 
-/// An eye. While there is one, what no lookout sees is dim if one has seen it before, and dark if
+/// An eye. While a visible one exists, what no lookout sees is dim if one has seen it before, and dark if
 /// not. It sees over whatever is lower than this entity.
 #[derive(Component, Reflect, Debug, Clone, Copy, PartialEq)]
 #[reflect(Default)]
-#[require(Transform)]
+#[require(Transform, Visibility)]
 pub struct Lookout {
     /// How far it sees.
     #[reflect(@Limits(0.0, 64.0), @Unit("m"))]
@@ -128,17 +128,18 @@ struct Field {
 }
 
 fn look(
-    lookouts: Query<(&Lookout, &GlobalTransform)>,
+    lookouts: Query<(&Lookout, &GlobalTransform, &InheritedVisibility)>,
     settings: Res<SightSettings>,
     mut forgets: MessageReader<ForgetExplored>,
     mut field: ResMut<Field>,
     (mut sources, mut work, mut writes): (ResMut<Sources>, ResMut<Work>, ResMut<BufferWrites>),
 ) {
     let is_asked_to_forget = forgets.read().count() > 0;
+    let lookouts: Vec<_> = lookouts.iter().filter(|it| it.2.get() && it.1.affine().is_finite()).collect();
     if lookouts.is_empty() && field.sent.is_empty() {
         return;
     }
-    if lookouts.iter().len() > Lookout::MAX {
+    if lookouts.len() > Lookout::MAX {
         warn_once!("only {} lookouts count", Lookout::MAX);
     }
     let width = within(settings.width, 32.0, 2048.0);
@@ -153,8 +154,7 @@ fn look(
         ),
     ];
     sources.lookouts = [None; Lookout::MAX];
-    let placed = lookouts.iter().filter(|it| it.1.affine().is_finite());
-    for ((lookout, place), source) in placed.zip(&mut sources.lookouts) {
+    for ((lookout, place, _), source) in lookouts.iter().zip(&mut sources.lookouts) {
         let (eye, range) = (
             place.translation(),
             within(lookout.range, 0.0, Lamp::MAX_RANGE),

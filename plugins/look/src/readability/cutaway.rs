@@ -137,10 +137,10 @@ fn follow(
     mut frame: Local<u8>,
 ) {
     let Cuts { memory, roofs } = &mut *cuts;
-    roofs.retain(|camera, _| cameras.contains(*camera));
+    roofs.retain(|camera, _| cameras.get(*camera).is_ok_and(|it| it.2.is_active));
     *frame = frame.wrapping_add(1);
     let mut vectors = vec![Vec4::ZERO];
-    for (entity, cutaway, _, eye, is_smoothed) in cameras.iter().filter(|it| it.2.is_active) {
+    for (entity, cutaway, camera, eye, is_smoothed) in cameras.iter() {
         let target = cutaway.target.and_then(|it| places.get(it).ok());
         let Some(feet) = target
             .map(|it| it.translation() - Vec3::Y * cutaway.feet_below)
@@ -148,14 +148,20 @@ fn follow(
         else {
             continue;
         };
+        let radius = within(cutaway.roof_radius, 0.0, 29.0);
+        wanted.ask(feet, radius);
+        if !camera.is_active {
+            continue;
+        }
         let index = vectors.len() / VECTORS_EACH;
         if index == Cutaway::MAX {
             warn_once!("only {index} cameras can have a cutaway at once");
             break;
         }
-        let radius = within(cutaway.roof_radius, 0.0, 29.0);
-        wanted.ask(feet, radius);
+        
         let step = (time.delta_secs() / within(cutaway.fade, 0.0, 60.0)).min(1.0);
+        // A camera that has just begun to draw shows no fade.
+        let step = if roofs.contains_key(&entity) { step } else { 1.0 };
         let roof = roofs.entry(entity).or_default();
         let (corner, gone) = roof.follow(feet, radius, step, &obstacles);
         // A roof that is lower than the headroom must go all the same.

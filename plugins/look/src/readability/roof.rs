@@ -7,6 +7,8 @@ use playfield_core::prelude::*;
 pub(super) const SIDE: i32 = 64;
 /// What is lower than this over the feet is furniture or ground, in metres.
 const LEAST_HEADROOM: f32 = 1.9;
+/// More filled cells in a row than this are a hill, into which the cut does not spread.
+const THICKEST_WALL: u8 = 2;
 
 #[derive(Default)]
 pub(super) struct Roof {
@@ -31,25 +33,30 @@ fn index_of(cell: IVec2) -> Option<usize> {
 /// The covered cells that join the player's, and two more round them for walls and eaves.
 fn over(feet: Vec3, radius: f32, obstacles: &Obstacles) -> Vec<bool> {
     let (corner, middle) = (corner_round(feet), IVec2::splat(SIDE / 2));
-    let (mut is_found, mut is_cut) = (
-        vec![false; (SIDE * SIDE) as usize],
-        vec![false; (SIDE * SIDE) as usize],
-    );
-    let mut open = vec![middle];
-    while let Some(cell) = open.pop() {
-        let Some(index) = index_of(cell).filter(|it| !is_found[*it]) else {
+    let mut is_cut = vec![false; (SIDE * SIDE) as usize];
+    // The fewest filled cells in a row by which each has been reached.
+    let mut fewest = vec![THICKEST_WALL + 1; is_cut.len()];
+    let mut open = vec![(middle, 0)];
+    while let Some((cell, crossed)) = open.pop() {
+        let Some(index) = index_of(cell).filter(|it| crossed < fewest[*it]) else {
             continue;
         };
-        is_found[index] = true;
-        let place = corner.as_vec2() + cell.as_vec2() + 0.5;
-        let is_covered = obstacles
-            .height_at(vec3(place.x, 0.0, place.y))
-            .is_some_and(|it| it > feet.y + LEAST_HEADROOM);
-        if is_covered && (cell - middle).as_vec2().length() <= radius {
-            open.extend([IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|it| cell + it));
+        fewest[index] = crossed;
+        let spot = corner.as_vec2() + cell.as_vec2() + 0.5;
+        let at = |rise: f32| vec3(spot.x, feet.y + rise, spot.y);
+        let height = obstacles.height_at(at(0.0)).map_or(0.0, |it| it - feet.y);
+        if height <= LEAST_HEADROOM || (cell - middle).as_vec2().length() > radius {
+            continue;
+        }
+        let mut rises = (0..height.min(8.0) as u8).map(|it| f32::from(it) + 0.5);
+        let is_hollow = cell == middle || rises.any(|it| !obstacles.is_solid(at(it)));
+        if is_hollow {
+            fewest[index] = 0;
             let round = (0..25).filter_map(|at| index_of(cell + ivec2(at % 5, at / 5) - 2));
             round.for_each(|it| is_cut[it] = true);
         }
+        let crossed = if is_hollow { 0 } else { crossed + 1 };
+        open.extend([IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|it| (cell + it, crossed)));
     }
     is_cut
 }
@@ -103,6 +110,16 @@ mod tests {
     use playfield_core::ObstacleTile;
 
     use super::*;
+
+    #[test]
+    fn the_cut_crosses_a_wall_but_does_not_spread_into_a_hill() {
+        let mut obstacles = Obstacles::default();
+        let walls = [0b1111_1111_0000_1000; 16];
+        obstacles.insert(IVec2::ZERO, ObstacleTile::new(0, vec![walls, walls, walls, [u16::MAX; 16]]));
+        let feet = vec3(1.5, 0.0, 8.5);
+        let is_cut = over(feet, 24.0, &obstacles);
+        assert_eq!([7, 9, 10].map(|x| is_cut[index_of(ivec2(x, 8) - corner_round(feet)).unwrap()]), [true, true, false]);
+    }
 
     #[test]
     fn only_the_house_that_is_entered_loses_its_roof_and_it_gets_it_back() {

@@ -1,6 +1,6 @@
 use bevy::{
     asset::{AssetEventSystems, embedded_asset},
-    camera::visibility::{RenderLayers, VisibilitySystems},
+    camera::visibility::{NoFrustumCulling, RenderLayers, VisibilitySystems},
     mesh::{MeshVertexBufferLayoutRef, morph::MeshMorphWeights, skinning::SkinnedMesh},
     pbr::{MaterialPipeline, MaterialPipelineKey},
     prelude::*,
@@ -163,8 +163,9 @@ fn follow_meshes(
                 Some(ghost) if has_changed => commands.entity(ghost.0),
                 None if paint_of(entity) == Some(paint) => commands.spawn((
                     GhostOf(entity),
-                    ChildOf(entity),
-                    MeshMaterial3d(paint.clone()),
+                    ChildOf(entity), MeshMaterial3d(paint.clone()),
+// With bounds, occlusion culling would drop it just when it is hidden.
+NoFrustumCulling,
                 )),
                 _ => continue,
             };
@@ -173,11 +174,8 @@ fn follow_meshes(
                 layers.as_deref().cloned().unwrap_or_default(),
             ));
             if let Some(skin) = skin {
-                // Its bounds are those of the rest pose.
-                ghost.try_insert((
-                    SkinnedMesh::clone(&skin),
-                    bevy::camera::visibility::NoFrustumCulling,
-                ));
+                ghost.try_insert(SkinnedMesh::clone(&skin));
+
             }
             if let Some(morphs) = morphs {
                 ghost.try_insert(MeshMorphWeights::clone(&morphs));

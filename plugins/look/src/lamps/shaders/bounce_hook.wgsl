@@ -27,5 +27,5 @@ fn material(surface: PbrInput, parameters: mat4x4<f32>) -> PbrInput {
             total += nearness.x * nearness.y;
         }
     }
-    return with_radiance(surface, surface.material.base_color.rgb * surface.diffuse_occlusion * lux * (strength / (PI * total)));
+    return with_radiance(surface, surface.material.base_color.rgb * lux * (strength / (PI * total)));
 }

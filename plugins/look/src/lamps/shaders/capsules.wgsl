@@ -1,7 +1,7 @@
 // The capsules that `capsules.rs` sends: each an end and a radius, then an axis and a strength.
 #define_import_path playfield_look::capsules
 
-#import playfield_look::lamp_grid::cell_at
+#import playfield_look::{explored::is_out_of_sight, lamp_grid::cell_at}
 #import playfield_memory::capsules::{VECTORS, WORDS}
 #import playfield_surface::facts::facts
 
@@ -15,7 +15,12 @@ fn sun() -> vec4<f32> {
 // A bit for each capsule that may shade `position`.
 fn near(position: vec3<f32>) -> vec4<u32> {
     let cell = WORDS + cell_at(facts.vectors[VECTORS], position) * 4u;
-    return vec4(facts.words[cell], facts.words[cell + 1u], facts.words[cell + 2u], facts.words[cell + 3u]);
+    let bodies = vec4(facts.words[cell], facts.words[cell + 1u], facts.words[cell + 2u], facts.words[cell + 3u]);
+    // A shadow on ground that is only remembered would give its actor away.
+    if any(bodies != vec4(0u)) && is_out_of_sight(position.xz) {
+        return vec4(0u);
+    }
+    return bodies;
 }
 
 struct Capsule {

@@ -1,7 +1,7 @@
 // What the lookouts of `sight.rs` see, and the map of what they have seen.
 #define_import_path playfield_look::explored
 
-#import playfield_look::polar::reaches
+#import playfield_look::polar::{reaches, reaches_roughly}
 #import playfield_memory::sight::{VECTORS, WORDS}
 #import playfield_surface::facts::facts
 
@@ -28,23 +28,38 @@ fn lookout(index: u32) -> vec4<f32> {
     return facts.vectors[VECTORS + 2u + index * 2u];
 }
 
+// How well a lookout would see a point of the plan at `offset` from it, with nothing in the way.
+fn in_field(index: u32, offset: vec2<f32>) -> f32 {
+    // The way ahead, half of the field of view, and the range outside it.
+    let field = facts.vectors[VECTORS + 3u + index * 2u];
+    let distance = length(offset) + 1.0e-6;
+    let ahead = saturate((field.z - acos(clamp(dot(offset, field.xy) / distance, -1.0, 1.0))) * 10.0 + 1.0);
+    let clear = saturate((1.0 - distance / (lookout(index).w + 1.0e-6)) * 5.0) * ahead;
+    return max(clear, saturate((field.w - distance) * 1.5));
+}
+
 // How well any lookout sees a point of the plan, at its own height.
 fn seen(point: vec2<f32>) -> f32 {
     var best = 0.0;
     for (var index = 0u; index < lookouts(); index++) {
-        let eye = lookout(index);
-        // The way ahead, half of the field of view, and the range outside it.
-        let field = facts.vectors[VECTORS + 3u + index * 2u];
-        let offset = point - eye.xz;
-        let distance = length(offset) + 1.0e-6;
-        if distance < eye.w {
-            let ahead = saturate((field.z - acos(clamp(dot(offset, field.xy) / distance, -1.0, 1.0))) * 10.0 + 1.0);
-            let clear = saturate((1.0 - distance / eye.w) * 5.0) * ahead;
-            let sensed = saturate((field.w - distance) * 1.5);
-            best = max(best, max(clear, sensed) * reaches(FIRST_SLOT + index, vec3(offset.x, 0.0, offset.y)));
+        let offset = point - lookout(index).xz;
+        let share = in_field(index, offset);
+        if share > best {
+            best = max(best, share * reaches(FIRST_SLOT + index, vec3(offset.x, 0.0, offset.y)));
         }
     }
     return best;
+}
+
+// Whether there are lookouts, and none sees a point.
+fn is_out_of_sight(point: vec2<f32>) -> bool {
+    for (var index = 0u; index < lookouts(); index++) {
+        let offset = point - lookout(index).xz;
+        if in_field(index, offset) > 0.4 && reaches_roughly(FIRST_SLOT + index, vec3(offset.x, 0.0, offset.y)) > 0.4 {
+            return false;
+        }
+    }
+    return lookouts() > 0u;
 }
 
 fn is_on_map(cell: vec2<i32>) -> bool {

@@ -3,7 +3,7 @@
 #import bevy_core_pipeline::fullscreen_vertex_shader::FullscreenVertexOutput
 #import bevy_pbr::utils::interleaved_gradient_noise
 #import bevy_render::{maths::PI, view::View}
-#import playfield_look::{lamps, lamps::{lamp_vector, shining, take_lamp}, polar::reaches_roughly}
+#import playfield_look::{explored::is_out_of_sight, lamps, lamps::{lamp_vector, shining, take_lamp}, polar::reaches_roughly}
 
 struct Air {
     hazy: vec2<u32>,
@@ -75,7 +75,8 @@ fn scattered(slot: u32, eye: vec3<f32>, direction: vec3<f32>, distance: f32, noi
         let offset = miss + direction * past;
         // Schlick's phase function.
         let lobe = 1.0 + FORWARDS * sin(angle);
-        sum += shining(slot, offset) * (reaches_roughly(slot, offset) * (gap * gap + past * past) / (lobe * lobe));
+        let open = select(reaches_roughly(slot, offset), 0.0, is_out_of_sight(place.xz + offset.xz));
+        sum += shining(slot, offset) * (open * (gap * gap + past * past) / (lobe * lobe));
     }
     return sum * (stride / gap * lamp_vector(slot, 3u).w * (1.0 - FORWARDS * FORWARDS) / (4.0 * PI));
 }

@@ -1,5 +1,5 @@
-#import playfield_look::explored::{lookouts, seen}
+#import playfield_look::explored::is_out_of_sight
 
 fn discards(position: vec3<f32>, parameters: mat4x4<f32>) -> bool {
-    return lookouts() > 0u && seen(position.xz) < 0.4;
+    return is_out_of_sight(position.xz);
 }
