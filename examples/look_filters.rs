@@ -61,7 +61,7 @@ fn spawn_screens(mut images: ResMut<Assets<Image>>, mut commands: Commands) {
     commands.spawn((
         Name::new("Television"),
         WorldScreen {
-            lines: 96,
+            lines: 120,
             shadows: true,
             ..WorldScreen::crt(images.add(sunset()), Vec2::new(0.72, 0.54))
         },

@@ -29,11 +29,11 @@ fn spawn_scene(
 ) {
     commands.spawn((
         QualityCamera,
-        OrbitCamera::looking(Vec3::new(6.0, 4.0, 8.0), Vec3::Y * 0.5),
+        OrbitCamera::looking(Vec3::new(7.0, 7.0, 8.5), Vec3::Y * 0.2),
     ));
     commands.spawn((
         DirectionalLight {
-            illuminance: 5000.0,
+            illuminance: 8000.0,
             shadow_maps_enabled: true,
             ..default()
         },
@@ -41,7 +41,7 @@ fn spawn_scene(
     ));
     commands.spawn((
         Mesh3d(meshes.add(Circle::new(300.0))),
-        MeshMaterial3d(materials.add(Color::srgb(0.75, 0.72, 0.66))),
+        MeshMaterial3d(materials.add(Color::srgb(0.72, 0.66, 0.56))),
         Transform::default().looking_to(Dir3::NEG_Y, Dir3::Z),
     ));
     let block = meshes.add(Cuboid::new(0.7, 1.0, 0.25));
@@ -51,7 +51,7 @@ fn spawn_scene(
         let turn = Quat::from_rotation_y(radius.ln() * 11.0);
         commands.spawn((
             Mesh3d(block.clone()),
-            MeshMaterial3d(materials.add(Color::hsl(10.0 + step * 2.2, 0.6, 0.6))),
+            MeshMaterial3d(materials.add(Color::hsl(10.0 + step * 2.2, 0.75, 0.55))),
             Transform::from_translation(turn * Vec3::new(radius, height / 2.0, 0.0))
                 .with_rotation(turn)
                 .with_scale(Vec3::new(1.0, height, 1.0)),

@@ -1,6 +1,17 @@
-//! What each look and camera filter adds to the default voxel scene's frame.
+//! What each look and camera filter adds to the default voxel scene's frame, and what the pacer saves.
 
-use bevy::{image::ImageType, prelude::*};
+use std::{
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use bevy::{
+    image::ImageType,
+    log::LogPlugin,
+    prelude::*,
+    render::{Render, RenderApp, RenderSystems, pipelined_rendering::PipelinedRenderingPlugin},
+};
 use playfield::prelude::*;
 use playfield_benches::report::{Against, Report};
 
@@ -64,7 +75,58 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
+/// Milliseconds from the start of a frame, when input is read, to its submission, at a limited rate.
+fn input_latency(has_pacer: bool) -> f64 {
+    const RATE: f32 = 30.0;
+    const WARM_UP: usize = 20;
+    let (sender, submissions) = mpsc::channel();
+    let mut due = Instant::now();
+    let end_frame = move || {
+        sender.send(Instant::now()).ok();
+        if !has_pacer {
+            due = Instant::now().max(due + Duration::from_secs_f32(RATE.recip()));
+            thread::sleep(due.saturating_duration_since(Instant::now()));
+        }
+    };
+    let mut app = App::new();
+    let plugins = ClientPlugins.windowless().disable::<LogPlugin>();
+    app.add_plugins(plugins.enable::<PipelinedRenderingPlugin>())
+        .insert_resource(FramePacer {
+            enabled: has_pacer,
+            rate: RATE,
+            ..default()
+        })
+        .sub_app_mut(RenderApp)
+        .add_systems(Render, end_frame.in_set(RenderSystems::Cleanup));
+    app.finish();
+    app.cleanup();
+    let starts: Vec<_> = (0..WARM_UP + 60)
+        .map(|_| {
+            let start = Instant::now();
+            app.update();
+            start
+        })
+        .collect();
+    let period = median(
+        starts
+            .windows(2)
+            .map(|it| (it[1] - it[0]).as_secs_f64())
+            .collect(),
+    );
+    assert!(period * f64::from(RATE) > 0.97, "a frame took {period} s");
+    let delays = starts.into_iter().zip(submissions).skip(WARM_UP);
+    median(
+        delays
+            .map(|(start, end)| (end - start).as_secs_f64() * 1e3)
+            .collect(),
+    )
+}
+
 pub fn run(report: &Report) {
+    if report.wants("pacer_latency") {
+        let peer = Against::Peer("a sleep on the render thread", input_latency(false));
+        report.add("pacer_latency", input_latency(true), "ms", peer);
+    }
     let mut cases = cases();
     cases.retain(|it| report.wants(&it.0));
     if cases.is_empty() {

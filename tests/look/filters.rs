@@ -173,6 +173,7 @@ fn screens_show_images_and_light_the_floor_with_them() {
         world.spawn((
             WorldScreen {
                 lines: 16,
+                brightness: 0.8,
                 ..WorldScreen::crt(feed, size)
             },
             place(-1.0),

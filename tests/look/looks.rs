@@ -5,7 +5,10 @@ use std::sync::{Arc, Mutex};
 use bevy::{
     anti_alias::taa::TemporalAntiAliasing,
     camera::{Hdr, RenderTarget, ScalingMode, Viewport},
-    core_pipeline::{prepass::DeferredPrepass, tonemapping::Tonemapping},
+    core_pipeline::{
+        prepass::{DeferredPrepass, DepthPrepass},
+        tonemapping::Tonemapping,
+    },
     prelude::*,
     render::{
         Render, RenderApp,
@@ -256,7 +259,7 @@ fn outlines_find_hidden_edges_with_any_anti_aliasing_and_after_a_resize() {
         };
         if images.get(target).unwrap().height() != height {
             let size = Extent3d {
-                width: 5 * TILE,
+                width: 4 * TILE,
                 height,
                 ..default()
             };
@@ -266,25 +269,28 @@ fn outlines_find_hidden_edges_with_any_anti_aliasing_and_after_a_resize() {
             }
         }
     };
-    let [plain, rest @ ..] = tiles::<5>(6, |app| {
+    let [plain, rest @ ..] = tiles::<4>(6, |app| {
         app.add_plugins(LooksPlugin).add_systems(Update, grow);
         tile_camera(app, 0, ());
         tile_camera(app, 1, inked);
         tile_camera(app, 2, (inked, Msaa::Sample4));
-        tile_camera(app, 3, (inked, Hdr, TemporalAntiAliasing::default()));
-        tile_camera(
-            app,
-            4,
-            (
-                inked,
-                Hdr,
-                DeferredPrepass,
-                bevy::core_pipeline::prepass::DepthPrepass,
-            ),
-        );
+
+        tile_camera(app, 3, (inked, Hdr, DeferredPrepass, DepthPrepass));
     });
     assert_eq!(unevenness(&plain, HIDDEN_EDGE, 2), 0);
-    for (index, picture) in rest.iter().enumerate() {
+    // Bevy's TAA needs a whole target.
+    let temporal = tiles::<1>(4, |app| {
+        tile_camera(
+            app.add_plugins(LooksPlugin),
+            0,
+            (inked, Hdr, TemporalAntiAliasing::default()),
+        );
+    });
+    for (index, picture) in rest.iter().chain(&temporal).enumerate() {
+        assert!(
+            unevenness(picture, (2, 2), 2) <= 2,
+            "the border of tile {index}"
+        );
         assert!(unevenness(picture, HIDDEN_EDGE, 2) > 50, "tile {index}");
         assert!((at(picture, GREY)[1] - 128).abs() <= 2, "tile {index}");
     }

@@ -33,22 +33,26 @@ use playfield::{
     shell::{Quality, ShellSettings},
 };
 
-use crate::{draw, looks::at, plain_camera, turn_at_the_gpu};
+use crate::{
+    draw,
+    looks::{GREY, RED, at, tile_camera, tiles},
+    plain_camera, turn_at_the_gpu,
+};
 
-/// A white block on a white floor, in even light, under a sun too weak to show.
+/// A grey block on a grey floor, in even light, under a sun too weak to show.
 fn yard(app: &mut App, camera: impl Bundle) {
     let light = GlobalAmbientLight {
-        brightness: 500.0,
+        brightness: 2500.0,
         ..default()
     };
     let world = app
         .insert_resource(light)
         .insert_resource(ClearColor(Color::BLACK))
         .world_mut();
-    let white = MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::WHITE));
+    let grey = MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::srgb(0.5, 0.5, 0.5)));
     for mesh in [Cuboid::new(4.0, 0.01, 4.0), Cuboid::new(1.0, 2.0, 1.0)] {
         let mesh = Mesh3d(world.add_asset(mesh));
-        world.spawn((mesh, white.clone()));
+        world.spawn((mesh, grey.clone()));
     }
     world.spawn((
         DirectionalLight {
@@ -73,7 +77,7 @@ fn soft_pixels(picture: &RgbImage) -> usize {
 /// How much darker the foot of the block is than the open floor.
 fn crease(picture: &RgbImage) -> i32 {
     let foot = (45..51).map(|y| at(picture, (48, y))[1]).min().unwrap();
-    at(picture, (48, 85))[1] - foot
+    at(picture, (48, 70))[1] - foot
 }
 
 #[test]
@@ -94,18 +98,23 @@ fn the_lowest_tier_draws_a_bare_picture_and_the_highest_a_full_one() {
     let full = draw(UVec2::splat(96), 22, |app| {
         yard(app.add_systems(Update, climb), ())
     });
-    assert!(
-        soft_pixels(&full) > 20 && crease(&full) > 10,
-        "{} {}",
-        soft_pixels(&full),
-        crease(&full)
-    );
-    assert!(
-        soft_pixels(&bare) == 0 && crease(&bare) < 5,
-        "{} {}",
-        soft_pixels(&bare),
-        crease(&bare)
-    );
+    let ([jagged, smooth], [flat, shaded]) =
+        ([&bare, &full].map(soft_pixels), [&bare, &full].map(crease));
+    assert!(jagged == 0 && smooth > 20, "{jagged} {smooth}");
+    assert!(shaded > flat + 8, "{flat} {shaded}");
+}
+
+#[test]
+fn a_camera_with_a_viewport_goes_without_what_would_spoil_it() {
+    let [plain, tiered] = tiles(1, |app| {
+        app.insert_resource(QualitySettings::fixed(QualityTier::Ultra));
+        tile_camera(app, 0, ());
+        tile_camera(app, 1, QualityCamera);
+    });
+    for place in [RED, GREY] {
+        assert!((at(&plain, place)[0] - at(&tiered, place)[0]).abs() < 25);
+        assert!((at(&plain, place)[2] - at(&tiered, place)[2]).abs() < 60);
+    }
 }
 
 #[test]
@@ -117,7 +126,7 @@ fn a_deferred_camera_gets_reflections() {
             .add_systems(Last, check);
         yard(app, (DeferredPrepass, DepthPrepass));
     });
-    assert!(at(&picture, (48, 85))[1] > 100 && crease(&picture) > 10);
+    assert!(at(&picture, (48, 70))[1] > 100 && crease(&picture) > 15);
 }
 
 /// Runs `test` on an app with a renderer, which is stepped by hand.

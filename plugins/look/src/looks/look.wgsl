@@ -121,11 +121,9 @@ fn painted(uv: vec2<f32>) -> vec3<f32> {
 @group(0) @binding(6) var depths: texture_depth_2d;
 #endif
 
-// Beyond the viewport, the depth of its edge goes on.
 fn seen_at(texel: vec2<f32>) -> vec3<f32> {
-    let inside = clamp(texel, vec2(0.0), frame.size - 1.0);
-    let depth = max(textureLoad(depths, vec2<i32>(frame.origin + inside), 0), 1e-7);
-    let point = frame.view_from_clip * vec4((inside + 0.5) / frame.size * 2.0 - 1.0, depth, 1.0);
+    let depth = max(textureLoad(depths, vec2<i32>(frame.origin + texel), 0), 1e-7);
+    let point = frame.view_from_clip * vec4((texel + 0.5) / frame.size * 2.0 - 1.0, depth, 1.0);
     return point.xyz / point.w;
 }
 
@@ -136,12 +134,12 @@ fn inked(texel: vec2<f32>) -> f32 {
     var bends = 0.0;
     for (var turn = 0.0; turn < 4.0; turn += 1.0) {
         let step = round(heading(turn * PI_2 / 8.0) * width);
+        if any(texel < abs(step)) || any(texel + abs(step) >= frame.size) {
+            continue;
+        }
         let before = here - seen_at(texel - step);
         let after = seen_at(texel + step) - here;
-        let lengths = length(before) * length(after);
-        if lengths > 0.0 {
-            bends += smoothstep(0.08, 0.35, 1.0 - dot(before, after) / lengths);
-        }
+        bends += smoothstep(0.08, 0.35, 1.0 - dot(normalize(before), normalize(after)));
     }
     let nearness = 1.0 - smoothstep(0.4, 1.0, -here.z / look.ink_reach);
     return saturate(bends * 0.5) * nearness * look.ink_strength;

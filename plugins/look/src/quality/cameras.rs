@@ -13,6 +13,51 @@ use bevy::{
 
 use super::{ActiveQuality, EdgeSmoothing, QualityCamera, TierFeatures};
 
+/// What about a camera rules out some of Bevy's effects.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub(super) struct Situation {
+    is_deferred: bool,
+    has_viewport: bool,
+}
+
+impl Situation {
+    fn allowed(self, mut tier: TierFeatures) -> TierFeatures {
+        use EdgeSmoothing::*;
+        tier.reflections &= self.is_deferred;
+        if self.is_deferred && tier.smoothing == Msaa {
+            warn_once!("a deferred camera cannot have MSAA, and gets SMAA");
+            tier.smoothing = Smaa;
+        }
+        if tier.smoothing == Msaa && std::mem::take(&mut tier.ambient_occlusion) {
+            warn_once!("ambient occlusion cannot work with MSAA, and is left out");
+        }
+        if self.has_viewport {
+            let narrowed = TierFeatures {
+                smoothing: if matches!(tier.smoothing, Smaa | Taa) {
+                    Fxaa
+                } else {
+                    tier.smoothing
+                },
+                ambient_occlusion: false,
+                contact_shadows: false,
+                motion_blur: false,
+                reflections: false,
+                ..tier
+            };
+            if std::mem::replace(&mut tier, narrowed) != narrowed {
+                warn_once!(
+                    "Bevy's screen-space effects need a whole target, so a camera with a viewport goes without"
+                );
+            }
+        }
+        // Only TAA smooths this filter's noise.
+        if tier.smoothing != Taa && tier.shadow_filter == ShadowFilteringMethod::Temporal {
+            tier.shadow_filter = ShadowFilteringMethod::Gaussian;
+        }
+        tier
+    }
+}
+
 /// The components that tiers decide.
 #[derive(Clone)]
 struct Effects {
@@ -45,21 +90,11 @@ impl Effects {
     }
 
     /// The effects of a tier, each tuned as here if it is here.
-    fn fitted(&self, tier: &TierFeatures, is_deferred: bool) -> Self {
+    fn fitted(&self, tier: &TierFeatures) -> Self {
         use EdgeSmoothing as Edges;
-        let smoothing = match tier.smoothing {
-            Edges::Msaa if is_deferred => {
-                warn_once!("a deferred camera cannot have MSAA, and gets SMAA");
-                Edges::Smaa
-            }
-            chosen => chosen,
-        };
-        let has_msaa = smoothing == Edges::Msaa;
-        if has_msaa && tier.ambient_occlusion {
-            warn_once!("ambient occlusion cannot work with MSAA, and is left out");
-        }
+        let smoothing = tier.smoothing;
         let own = self.clone();
-        let has_occlusion = tier.ambient_occlusion && !has_msaa;
+        let has_msaa = smoothing == Edges::Msaa;
         Self {
             msaa: Some(if has_msaa { Msaa::Sample4 } else { Msaa::Off }),
             fxaa: (smoothing == Edges::Fxaa).then(|| own.fxaa.unwrap_or_default()),
@@ -67,12 +102,13 @@ impl Effects {
             taa: (smoothing == Edges::Taa).then(default),
             shadow_filter: Some(tier.shadow_filter),
             bloom: tier.bloom.then(|| own.bloom.unwrap_or_default()),
-            occlusion: has_occlusion.then(|| own.occlusion.unwrap_or_default()),
+            occlusion: tier
+                .ambient_occlusion
+                .then(|| own.occlusion.unwrap_or_default()),
             contact_shadows: (tier.contact_shadows)
                 .then(|| own.contact_shadows.unwrap_or_default()),
             motion_blur: (tier.motion_blur).then(|| own.motion_blur.unwrap_or_default()),
-            reflections: (tier.reflections && is_deferred)
-                .then(|| own.reflections.unwrap_or_default()),
+            reflections: (tier.reflections).then(|| own.reflections.unwrap_or_default()),
         }
     }
 
@@ -200,29 +236,40 @@ impl OwnEffects {
 }
 
 pub(super) fn fit(
-    cameras: Query<(Entity, Has<OwnEffects>, Option<Ref<DeferredPrepass>>), With<QualityCamera>>,
+    cameras: Query<
+        (Entity, &Camera, Has<DeferredPrepass>, Option<&Situation>),
+        With<QualityCamera>,
+    >,
     released: Query<(Entity, &OwnEffects), Without<QualityCamera>>,
     active: Res<ActiveQuality>,
     mut commands: Commands,
 ) {
-    for (camera, is_fitted, deferred) in &cameras {
-        if is_fitted && !active.is_changed() && !deferred.as_ref().is_some_and(Ref::is_added) {
+    for (camera, view, is_deferred, fitted_to) in &cameras {
+        let situation = Situation {
+            is_deferred,
+            has_viewport: view.viewport.is_some(),
+        };
+        if fitted_to == Some(&situation) && !active.is_changed() {
             continue;
         }
-        let (tier, is_deferred) = (active.features, deferred.is_some());
+        let tier = situation.allowed(active.features);
         let refit = move |mut camera: EntityWorldMut| {
             let own = camera.get().cloned();
             let own = own.unwrap_or_else(|| OwnEffects::of(&camera));
             // Were HDR to come and go with bloom, a step would change the picture's colours.
-            own.equip(&mut camera, own.effects.fitted(&tier, is_deferred), true);
-            camera.insert(own);
+            own.equip(&mut camera, own.effects.fitted(&tier), true);
+            camera.insert((own, situation));
         };
         commands.entity(camera).queue_silenced(refit);
     }
     for (camera, own) in &released {
         let own = own.clone();
         let restore = move |mut camera: EntityWorldMut| {
-            own.equip(camera.remove::<OwnEffects>(), own.effects.clone(), false);
+            own.equip(
+                camera.remove::<(OwnEffects, Situation)>(),
+                own.effects.clone(),
+                false,
+            );
         };
         commands.entity(camera).queue_silenced(restore);
     }
