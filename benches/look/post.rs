@@ -65,9 +65,16 @@ fn show(stage: &mut Stage, effect: &Effect) {
 
 fn picture(stage: &mut Stage, name: &str) -> Vec<u8> {
     stage.save_picture(name);
-    image::open(format!("target/{name}.png"))
-        .unwrap()
-        .into_rgb8()
+    let file = std::fs::read(format!("target/{name}.png")).unwrap();
+    let image = Image::from_buffer(
+        &file,
+        ImageType::Extension("png"),
+        default(),
+        true,
+        default(),
+        default(),
+    );
+    image.unwrap().data.unwrap()
 }
 
 fn median(mut times: Vec<f64>) -> f64 {

@@ -21,7 +21,7 @@ pub(super) fn plugin(app: &mut App) {
         .variant("CRT", &[("filter.Camera.kind", "Crt")])
         .variant("Body cam", &[("filter.Camera.kind", "BodyCam")]);
     let screens = Station::new("screens", "Screens in the world")
-        .about("Nothing but the two screens lights this desk. Zoom in to see their stripes.")
+        .about("It is night, and the two screens light the desk in their colours. Zoom in to see their stripes.")
         .setup("set ambience.sun_elevation -30")
         .controls("screen.Television")
         .controls("screen.Monitor")

@@ -1,6 +1,11 @@
 //! Screens in the world: a mesh of glass that emits an image.
 
-use bevy::{light::NotShadowCaster, mesh::VertexAttributeValues, prelude::*};
+use bevy::{
+    asset::{AssetEventSystems, RenderAssetUsages},
+    light::NotShadowCaster,
+    mesh::VertexAttributeValues,
+    prelude::*,
+};
 use playfield_core::prelude::*;
 use playfield_surface::{
     HookChoice, HookStage, SurfaceAppExt, SurfaceHook, SurfaceHooks, SurfaceSystems,
@@ -155,7 +160,7 @@ pub(super) fn plugin(app: &mut App) {
             (systems
                 .before(SurfaceSystems::Choose)
                 .before(TransformSystems::Propagate))
-            .before(bevy::asset::AssetEventSystems),
+            .before(AssetEventSystems),
         );
 }
 
@@ -163,11 +168,14 @@ fn can_be_shown(image: &Image) -> bool {
     let texture = &image.texture_descriptor;
     let is_fit = texture.dimension == TextureDimension::D2
         && (texture.size.depth_or_array_layers, texture.sample_count) == (1, 1)
+        && image.asset_usage.contains(RenderAssetUsages::RENDER_WORLD)
         && texture.usage.contains(TextureUsages::TEXTURE_BINDING)
         && texture.format.sample_type(None, None)
             == Some(TextureSampleType::Float { filterable: true });
     if !is_fit {
-        warn_once!("a `WorldScreen` shows only 2D images that can be filtered, and stays dark");
+        warn_once!(
+            "a `WorldScreen` shows only 2D images on the GPU that can be filtered, and stays dark"
+        );
     }
     is_fit
 }
