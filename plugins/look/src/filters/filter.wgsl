@@ -151,7 +151,8 @@ fn crt(place: vec2<f32>, texel: vec2<u32>) -> vec3<f32> {
         let left = at(spot - stray - vec2(0.0008, 0.0));
         let right = at(spot + stray + vec2(0.0008, 0.0));
         var signal = to_light(vec3(left.r, (left.g + right.g) * 0.5, right.b));
-        let dots = (spot - vec2(half.x - 0.1, -0.41)) * lines / max(1.0, round(lines / 110.0)) + vec2(line_width(0u), 0.0);
+        let dots = (spot - vec2(half.x - 0.1, -0.41)) * lines / max(1.0, round(lines / 90.0)) + vec2(line_width(0u), 0.0);
+        signal *= 1.0 - 0.9 * f32(is_dot(0u, dots - 0.75)) * device.overlay;
         signal = mix(signal, vec3(0.08, 1.0, 0.12), f32(is_dot(0u, dots)) * device.overlay);
         let apart = (fract(row) - beam) / mix(vec3(0.27), vec3(0.42), sqrt(signal));
         light += signal * exp(-apart * apart);

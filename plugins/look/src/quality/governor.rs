@@ -126,7 +126,10 @@ impl Governor {
         let patience = match busy / self.budget {
             ..ROOMY => PATIENCE.0,
             LOCKED.. if is_in_budget => PATIENCE.1,
-            _ => return,
+            _ => {
+self.good_seconds = 0.0;
+return;
+}
         };
         let next = self.tier.above();
         let wait = patience * BACK_OFF.powi(self.failures[next as usize]);
