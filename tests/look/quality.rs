@@ -184,7 +184,7 @@ fn the_players_choice_lowers_the_tier_and_high_puts_everything_back() {
             let (high, own) = (choose(app, Quality::High), components(app, camera));
             assert_eq!(
                 choose(app, Quality::Low),
-                (QualityTier::Low, 512, 2, None, high.4 / 8)
+                (QualityTier::Low, 1024, 2, None, high.4 / 8)
             );
             let low = app.world().entity(camera);
             assert!(

@@ -127,9 +127,9 @@ impl Governor {
             ..ROOMY => PATIENCE.0,
             LOCKED.. if is_in_budget => PATIENCE.1,
             _ => {
-self.good_seconds = 0.0;
-return;
-}
+                self.good_seconds = 0.0;
+                return;
+            }
         };
         let next = self.tier.above();
         let wait = patience * BACK_OFF.powi(self.failures[next as usize]);

@@ -95,9 +95,9 @@ mod tests {
         let (tiers, own) = (QualityTiers::default(), [10.0, 30.0, 70.0, 160.0]);
         assert_eq!(fitted(&own, 0.0, &tiers.high), own);
         assert_eq!(fitted(&own, 0.0, &tiers.medium), [10.0, 40.0, 160.0]);
-        assert_eq!(fitted(&own, 0.0, &tiers.low), [10.0, 80.0]);
+        assert_eq!(fitted(&own, 0.0, &tiers.low), [10.0, 64.0]);
         assert_eq!(fitted(&own, 0.0, &tiers.software), [32.0]);
         assert_eq!(fitted(&[50.0], 0.0, &tiers.ultra), [50.0]);
-        assert_eq!(fitted(&[40.0, 50.0], 0.0, &tiers.low), [12.5, 25.0]);
+        assert_eq!(fitted(&[40.0, 50.0], 0.0, &tiers.low), [10.0, 20.0]);
     }
 }

@@ -142,14 +142,14 @@ impl Default for QualityTiers {
         };
         let low = TierFeatures {
             smoothing: EdgeSmoothing::Fxaa,
+            shadow_map: 1024,
             cascades: 2,
-            shadow_reach: 0.5,
+            shadow_reach: 0.4,
             detail: 0.125,
             ..software
         };
         let medium = TierFeatures {
             smoothing: EdgeSmoothing::Smaa,
-            shadow_map: 1024,
             cascades: 3,
             shadow_reach: 1.0,
             shadow_filter: ShadowFilteringMethod::Gaussian,
