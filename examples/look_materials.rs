@@ -9,7 +9,7 @@ fn main() -> AppExit {
         .add_plugins(MaterialsPlugin)
         .insert_resource(Ambience {
             sun_elevation: 28.0,
-            sun_azimuth: 248.0,
+            sun_azimuth: 118.0,
             ..default()
         })
         .add_systems(Startup, spawn_scene)
@@ -69,6 +69,6 @@ fn spawn_scene(
             },
         ));
     }
-    let view = OrbitCamera::looking(vec3(3.6, 1.5, 2.4), vec3(0.0, 0.8, -1.0));
+    let view = OrbitCamera::looking(vec3(3.9, 1.5, 2.7), vec3(0.5, 0.8, -1.0));
     commands.spawn((Name::new("Camera"), OutdoorCamera, view));
 }

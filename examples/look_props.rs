@@ -10,8 +10,8 @@ fn main() -> AppExit {
     playfield::launch("Props")
         .add_plugins(PropsPlugin)
         .insert_resource(Ambience {
-            sun_elevation: 52.0,
-            sun_azimuth: 140.0,
+            sun_elevation: 33.0,
+            sun_azimuth: 236.0,
             ..default()
         })
         .add_systems(Startup, spawn_scene)
@@ -43,18 +43,25 @@ fn spawn_scene(
     ];
     for ((kind, floor, seed), index) in rooms.into_iter().zip(0..) {
         let middle = (ivec2(index % 3, index / 3).as_vec2() - vec2(1.0, 0.5)) * (ROOM + 0.2);
-        let wall = if index < 3 { 2.4 } else { 0.4 };
+        let (wall, gap) = if index < 3 { (2.4, 0.0) } else { (0.4, 0.9) };
+        let mut plan = RoomPlan::new(kind, ROOM, seed).with_door(RoomSide::South, 1.2);
+        // As if the near wall were all glass, so that nothing tall hides the room.
+        plan.windows
+            .push(WallOpening::new(RoomSide::South, 0.0, ROOM.x));
+        if index >= 3 {
+            plan = plan.with_door(RoomSide::North, 1.2);
+        }
         commands.spawn((
             Name::new(format!("{kind:?}")),
-            RoomPlan::new(kind, ROOM, seed).with_door(RoomSide::South, 1.2),
+            plan,
             Transform::from_xyz(middle.x, 0.0, middle.y),
             children![
                 slab(floor, vec3(5.0, 0.2, 4.2), vec3(0.0, -0.1, 0.0)),
                 slab(Plaster, vec3(0.2, 0.4, 4.0), vec3(-2.5, 0.2, 0.0)),
                 slab(
                     Plaster,
-                    vec3(3.35, wall, 0.2),
-                    vec3(-0.925, wall / 2.0, -2.1)
+                    vec3(4.25 - gap, wall, 0.2),
+                    vec3(-0.475 - gap / 2.0, wall / 2.0, -2.1)
                 ),
                 slab(
                     Plaster,

@@ -4,13 +4,15 @@ use bevy::{mesh::VertexAttributeValues, platform::collections::HashMap, prelude:
 
 use super::{
     bvh::Bvh,
-    shell::{Corner, Shell, weld_key},
+    shell::{Corner, Shell, area_normal, weld_key},
 };
 
 /// A bend of this radius or tighter, in metres, is fully an edge.
 const EDGE_RADIUS: f32 = 0.02;
+/// A vertex of a triangle broader than this is less of an edge, or wear would cover the whole face.
+const EDGE_BREADTH: f32 = 0.06;
 /// An edge is split where its middle is this much darker or lighter than its ends suggest.
-const TOLERANCE: f32 = 0.09;
+const TOLERANCE: f32 = 0.12;
 const MAX_SPLITTINGS: usize = 7;
 
 /// What is baked at one vertex.
@@ -109,8 +111,13 @@ impl Shell {
                 *bend = other;
             }
         };
+        let mut breadths = vec![EDGE_BREADTH; self.corners.len()];
         for &[a, b, c] in &self.triangles {
+            let points = self.points([a, b, c]);
+            let sides = [0, 1, 2].map(|it| points[it].distance(points[(it + 1) % 3]));
+            let breadth = area_normal(points).length() / Vec3::from(sides).max_element();
             for (from, to) in [(a, b), (b, c), (c, a)] {
+                breadths[from] = breadths[from].max(breadth);
                 let (start, end) = (&self.corners[from], &self.corners[to]);
                 if start.normal != end.normal {
                     let step = end.position - start.position;
@@ -129,10 +136,10 @@ impl Shell {
         for (key, bend) in keys.iter().zip(bends) {
             tighten(welded.entry(key).or_default(), bend);
         }
-        for (corner, key) in self.corners.iter_mut().zip(&keys) {
+        for ((corner, key), breadth) in self.corners.iter_mut().zip(&keys).zip(breadths) {
             let shade = BakedShade {
                 occlusion: 0.0,
-                curvature: (welded[key] * EDGE_RADIUS).clamp(-1.0, 1.0),
+                curvature: (welded[key] * EDGE_RADIUS).clamp(-1.0, 1.0) * EDGE_BREADTH / breadth,
             };
             corner.second_uv = shade.pack();
         }
@@ -158,7 +165,7 @@ impl Shell {
 
     /// `verdicts` go by position, so that the two sides of a seam split alike and no crack opens.
     fn split(&mut self, occluders: &Occluders, verdicts: &mut HashMap<[[i64; 3]; 2], bool>) {
-        let (shortest, longest) = (occluders.reach * 0.25, occluders.reach * 2.0);
+        let (shortest, longest) = (occluders.reach * 0.4, occluders.reach * 3.0);
         let mut middles = HashMap::new();
         for triangle in std::mem::take(&mut self.triangles) {
             let found = [0, 1, 2].map(|side| {

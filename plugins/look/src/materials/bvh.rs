@@ -5,6 +5,8 @@
 use bevy::prelude::*;
 
 const LEAF: usize = 4;
+/// A box is tried for a cut between each two of so many slices.
+const BINS: usize = 8;
 
 struct Node {
     least: [f32; 3],
@@ -25,16 +27,19 @@ pub(super) struct Bvh {
 
 impl Bvh {
     pub fn new(triangles: impl Iterator<Item = [Vec3; 3]>) -> Self {
-        let bounded = triangles.map(|[a, b, c]| Bounded {
-            least: a.min(b).min(c).into(),
-            most: a.max(b).max(c).into(),
-            triangle: [a, b - a, c - a].map(Into::into),
+        let bounded = triangles.map(|[a, b, c]| {
+            let bounds = Bounds {
+                least: a.min(b).min(c).into(),
+                most: a.max(b).max(c).into(),
+                count: 1,
+            };
+            (bounds, [a, b - a, c - a].map(Into::into))
         });
         let (mut all, mut nodes) = (bounded.collect::<Vec<_>>(), Vec::new());
         divide(&mut all, 0, &mut nodes);
         Self {
             nodes,
-            triangles: all.iter().map(|it| it.triangle).collect(),
+            triangles: all.iter().map(|it| it.1).collect(),
         }
     }
 
@@ -69,36 +74,51 @@ impl Bvh {
     }
 }
 
-struct Bounded {
+#[derive(Clone, Copy)]
+struct Bounds {
     least: [f32; 3],
     most: [f32; 3],
-    triangle: [[f32; 3]; 3],
+    count: usize,
 }
 
-impl Bounded {
+impl Bounds {
+    const EMPTY: Self = Self {
+        least: [f32::MAX; 3],
+        most: [f32::MIN; 3],
+        count: 0,
+    };
+
+    fn with(mut self, other: &Self) -> Self {
+        let mut axis = 0;
+        while axis < 3 {
+            self.least[axis] = self.least[axis].min(other.least[axis]);
+            self.most[axis] = self.most[axis].max(other.most[axis]);
+            axis += 1;
+        }
+        self.count += other.count;
+        self
+    }
+
     fn middle(&self, axis: usize) -> f32 {
-        self.least[axis] + self.most[axis]
+        (self.least[axis] + self.most[axis]) / 2.0
+    }
+
+    /// The chance that a ray meets it, times what there then is to try.
+    fn cost(&self) -> f32 {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.most[axis] - self.least[axis]);
+        (x * y + y * z + z * x) * self.count as f32
     }
 }
 
+type Bounded = (Bounds, [[f32; 3]; 3]);
+
 /// Adds the subtree of `all`, whose first triangle has the number `first`.
 fn divide(all: &mut [Bounded], first: usize, nodes: &mut Vec<Node>) {
-    let span = |low: fn(&Bounded, usize) -> f32, high: fn(&Bounded, usize) -> f32| {
-        let least = [0, 1, 2].map(|axis| {
-            all.iter()
-                .fold(f32::MAX, |so_far, it| so_far.min(low(it, axis)))
-        });
-        let most = [0, 1, 2].map(|axis| {
-            all.iter()
-                .fold(f32::MIN, |so_far, it| so_far.max(high(it, axis)))
-        });
-        (least, most)
-    };
-    let (least, most) = span(|it, axis| it.least[axis], |it, axis| it.most[axis]);
+    let bounds = all.iter().fold(Bounds::EMPTY, |sum, it| sum.with(&it.0));
     let (at, is_leaf) = (nodes.len(), all.len() <= LEAF);
     nodes.push(Node {
-        least,
-        most,
+        least: bounds.least,
+        most: bounds.most,
         skip: at + 1,
         first,
         end: if is_leaf { first + all.len() } else { first },
@@ -106,14 +126,39 @@ fn divide(all: &mut [Bounded], first: usize, nodes: &mut Vec<Node>) {
     if is_leaf {
         return;
     }
-    let middles = span(Bounded::middle, Bounded::middle);
-    let axis = (Vec3::from(middles.1) - Vec3::from(middles.0)).max_position();
-    let half = all.len() / 2;
-    all.select_nth_unstable_by(half, |a, b| a.middle(axis).total_cmp(&b.middle(axis)));
-    let (low, high) = all.split_at_mut(half);
+    let (axis, count) = cheapest_cut(all, &bounds);
+    all.select_nth_unstable_by(count, |a, b| a.0.middle(axis).total_cmp(&b.0.middle(axis)));
+    let (low, high) = all.split_at_mut(count);
     divide(low, first, nodes);
-    divide(high, first + half, nodes);
+    divide(high, first + count, nodes);
     nodes[at].skip = nodes.len();
+}
+
+/// An axis, and how many triangles go below the cut. Neither side gets very few, which keeps the
+/// tree shallow whatever the mesh.
+fn cheapest_cut(all: &[Bounded], bounds: &Bounds) -> (usize, usize) {
+    let longest = (Vec3::from(bounds.most) - Vec3::from(bounds.least)).max_position();
+    let mut best = (f32::MAX, longest, all.len() / 2);
+    for axis in 0..3 {
+        let mut bins = [Bounds::EMPTY; BINS];
+        let scale = BINS as f32 / (bounds.most[axis] - bounds.least[axis]);
+        for (it, _) in all {
+            let bin = (((it.middle(axis) - bounds.least[axis]) * scale) as usize).min(BINS - 1);
+            bins[bin] = bins[bin].with(it);
+        }
+        let (mut above, mut below) = (bins, Bounds::EMPTY);
+        for bin in (1..BINS).rev() {
+            above[bin - 1] = above[bin - 1].with(&above[bin]);
+        }
+        for (bin, above) in bins.iter().zip(&above[1..]) {
+            below = below.with(bin);
+            let cost = below.cost() + above.cost();
+            if below.count.min(above.count) * 32 > all.len() && cost < best.0 {
+                best = (cost, axis, below.count);
+            }
+        }
+    }
+    (best.1, best.2)
 }
 
 /// The distance at which the ray meets the triangle, if that is less than `reach`, or else `reach`.

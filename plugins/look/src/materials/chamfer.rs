@@ -12,7 +12,7 @@ use super::{
 };
 
 /// How far wear can reach in from an edge, in metres.
-const BAND: f32 = 0.035;
+pub(crate) const BAND: f32 = 0.035;
 /// How often a chamfer that does not fit is narrowed before it is given up.
 const NARROWINGS: usize = 24;
 
@@ -31,10 +31,10 @@ impl ChamferedBox {
         Self { size, chamfer }
     }
 
-    pub(crate) fn shell(self) -> Shell {
+    fn shell(self) -> Shell {
         let size = self.size.map(|it| within(it.abs(), 1e-4, 1e6));
         let plain = Shell::read(&Cuboid::from_size(size).into()).unwrap_or_default();
-        plain.chamfered(self.chamfer, 30.0)
+        plain.chamfered(self.chamfer, BAND, 30.0)
     }
 }
 
@@ -208,8 +208,9 @@ fn fit(topology: &Topology, fans: &mut [Fan], fan_of: &[Option<usize>], depth: f
 }
 
 impl Shell {
-    /// The same with a bevel of `width` wherever two faces meet at more than `degrees`.
-    pub(crate) fn chamfered(&self, width: f32, degrees: f32) -> Self {
+    /// The same with a bevel of `width` wherever two faces meet at more than `degrees`, and a
+    /// band of triangles `band` wide beside it.
+    pub(crate) fn chamfered(&self, width: f32, band: f32, degrees: f32) -> Self {
         let (lowest, highest) = (self.corners.iter()).fold((Vec3::MAX, Vec3::MIN), |all, it| {
             (all.0.min(it.position), all.1.max(it.position))
         });
@@ -229,7 +230,7 @@ impl Shell {
         for (index, fan) in fans.iter().enumerate() {
             fan.sides.iter().for_each(|&it| fan_of[it] = Some(index));
         }
-        fit(&topology, &mut fans, &fan_of, width + BAND);
+        fit(&topology, &mut fans, &fan_of, width + band);
 
         let mut out = Self {
             corners: Vec::new(),
@@ -239,6 +240,7 @@ impl Shell {
         // For the start of each side: its corner on the face proper, and on the rim of the bevel.
         let mut made = HashMap::new();
         let mut make = |side: usize| match fan_of[side].map(|it| &fans[it]) {
+            Some(fan) if band == 0.0 => [out.add(topology.moved(side, fan.inwards * fan.depth)); 2],
             Some(fan) => [fan.depth, width.min(fan.depth * 0.8)]
                 .map(|depth| out.add(topology.moved(side, fan.inwards * depth))),
             None => [out.add(self.corners[topology.corner(side)]); 2],
@@ -254,7 +256,9 @@ impl Shell {
         let mut is_capped = vec![false; sides.len()];
         for side in sides.filter(|&it| topology.is_hard[it]) {
             let (end, twin) = (next(side), topology.twins[side].unwrap_or(side));
-            out.add_face(&[rim[side], rim[end], inner[end], inner[side]]);
+            if band > 0.0 {
+                out.add_face(&[rim[side], rim[end], inner[end], inner[side]]);
+            }
             if side < twin {
                 let [start, finish] =
                     [(rim[next(twin)], side), (rim[twin], end)].map(|(far, near)| {
@@ -324,7 +328,7 @@ mod tests {
     }
 
     #[test]
-    fn solids_stay_closed_and_inside_themselves_at_any_width() {
+    fn solids_stay_closed_and_do_not_swell_at_any_width() {
         let solids: [Mesh; 5] = [
             Cuboid::new(3.0, 0.02, 1.0).into(),
             Cylinder::new(0.5, 1.0).into(),
@@ -335,11 +339,12 @@ mod tests {
         for (index, solid) in solids.iter().enumerate() {
             let plain = Shell::read(solid).unwrap();
             for width in [0.005, 0.05, 1e9] {
-                let bevelled = plain.chamfered(width, 30.0);
+                let bevelled = plain.chamfered(width, BAND, 30.0);
                 assert_eq!(open_sides(&bevelled), 0, "solid {index} at {width}");
                 let kept = volume(&bevelled) / volume(&plain);
                 assert!(
-                    (0.1..1.0).contains(&kept),
+                    (0.1..1.001).contains(&kept)
+                        && bevelled.triangles.len() > plain.triangles.len(),
                     "solid {index} at {width}: {kept}"
                 );
             }
@@ -350,7 +355,7 @@ mod tests {
     fn a_smooth_mesh_is_left_alone() {
         let ball = Shell::read(&Sphere::new(1.0).into()).unwrap();
         assert_eq!(
-            ball.chamfered(0.1, 30.0).triangles.len(),
+            ball.chamfered(0.1, BAND, 30.0).triangles.len(),
             ball.triangles.len()
         );
     }

@@ -11,6 +11,7 @@ use playfield_surface::{SurfaceSystems, prelude::*};
 
 use super::{
     bake::Occluders,
+    chamfer::BAND,
     shell::{MeshFinishError, Shell},
     within,
 };
@@ -73,7 +74,7 @@ impl MeshFinish {
     }
 
     fn finish(&self, plain: &Shell) -> Mesh {
-        let mut shell = plain.chamfered(self.chamfer, within(self.angle, 5.0, 120.0));
+        let mut shell = plain.chamfered(self.chamfer, BAND, within(self.angle, 5.0, 120.0));
         if self.reach > 0.0 {
             let heights = shell.corners.iter().map(|it| it.position.y);
             let ground = heights.reduce(f32::min).filter(|_| self.grounded);

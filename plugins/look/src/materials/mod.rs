@@ -3,7 +3,7 @@
 mod albedo;
 pub(crate) mod bake;
 mod bvh;
-mod chamfer;
+pub(crate) mod chamfer;
 mod finish;
 mod procedural;
 pub(crate) mod shell;

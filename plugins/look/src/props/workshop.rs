@@ -6,8 +6,8 @@ use bevy::prelude::*;
 use playfield_core::Rng;
 
 use crate::materials::{
-    ChamferedBox,
     bake::Occluders,
+    chamfer::BAND,
     shell::{Corner, Shell},
 };
 
@@ -102,7 +102,15 @@ impl Workshop {
                 paint.0 = Stock::UprightWood;
             }
         }
-        let shell = ChamferedBox::new(size, (size.min_element() * 0.15).min(0.006)).shell();
+        let plain =
+            Mesh::from(Cuboid::from_size(size)).with_removed_attribute(Mesh::ATTRIBUTE_UV_0);
+        // A band doubles the triangles, and only a broad panel needs one to keep wear to its edges.
+        let breadth = size.element_sum() - size.max_element() - size.min_element();
+        let band = if breadth > 0.27 { BAND } else { 0.0 };
+        let chamfer = (size.min_element() * 0.15).min(0.006);
+        let shell = Shell::read(&plain)
+            .unwrap_or_default()
+            .chamfered(chamfer, band, 30.0);
         self.add(paint, Vec3::from(place) + Vec3::Y * size.y / 2.0, shell);
     }
 

@@ -9,6 +9,8 @@
     wear::{Exposure, worn},
 }
 
+const PLAIN = 10u;
+
 const TINTED = 1u;
 const TURNED = 2u;
 const IN_WORLD = 4u;
@@ -85,6 +87,9 @@ fn material(surface: PbrInput, parameters: mat4x4<f32>) -> PbrInput {
     out.material.base_color = vec4(saturate(coat.colour), given.base_color.a);
     out.material.perceptual_roughness = saturate(coat.roughness);
     out.material.metallic = coat.metallic;
+    // A rough, pitted surface hides much of its own sheen.
+    out.material.reflectance *= 1.0 - 0.45 * smoothstep(0.6, 0.9, coat.roughness) * f32(u32(parameters[0].x) != PLAIN);
+    out.specular_occlusion *= 1.0 - coat.hollow * 0.7;
     out.diffuse_occlusion *= 1.0 - coat.hollow * 0.4;
     let slope = frame * (coat.slope + axes * vec3(coat.flat_slope, 0.0)) * parameters[1].w;
     out.N = normalize(surface.N - slope + surface.N * dot(slope, surface.N));

@@ -84,7 +84,8 @@ mod tests {
                     .iter()
                     .map(|it| it.1.indices().unwrap().len() / 3)
                     .sum();
-                if !(is_inside && is_full && is_baked && triangles < 20_000) {
+
+                if !(is_inside && is_full && is_baked && triangles < 12_000) {
                     faults.push(format!(
                         "{kind:?} {variant}: {least} to {most}, {triangles} triangles"
                     ));

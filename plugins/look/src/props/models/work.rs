@@ -166,7 +166,7 @@ pub fn rack(shop: &mut Workshop) {
 
 pub fn packing_crate(shop: &mut Workshop) {
     let wood = Wood.of(shop.styled(&[0xb8976a, 0x9a7b55, 0x8d8064]));
-    shop.block(wood.shaded(0.25), [0.0, 0.01, 0.0], [0.72, 0.75, 0.72]);
+    shop.block(wood.shaded(0.25), [0.0; 3], [0.72, 0.76, 0.72]);
     let walls = [0.0, FRAC_PI_2, PI, -FRAC_PI_2].map(Quat::from_rotation_y);
     for turn in walls.into_iter().chain([Quat::from_rotation_x(-FRAC_PI_2)]) {
         shop.posed([0.0, 0.4, 0.0], turn, |shop| {
@@ -174,7 +174,7 @@ pub fn packing_crate(shop: &mut Workshop) {
                 shop.block(wood.shaded(0.8), [0.0, level, 0.368], [0.74, 0.141, 0.016]);
             }
             for side in SIDES {
-                shop.block(wood, [side * 0.344, -0.39, 0.388], [0.09, 0.78, 0.024]);
+                shop.block(wood, [side * 0.344, -0.399, 0.388], [0.09, 0.789, 0.024]);
                 shop.block(
                     wood,
                     [0.0, side * 0.345 - 0.045, 0.388],

@@ -121,7 +121,7 @@ fn sets(kind: RoomKind) -> &'static [Set] {
             Set(Bath, Corner, From(4), &[]),
             Set(Toilet, Wall, One, &[]),
             Set(Basin, Wall, One, &[]),
-            Set(Basin, Wall, Per(16), &[]),
+            Set(Basin, Wall, Per(24), &[]),
             Set(Dresser, Wall, From(9), &[]),
             Set(PottedPlant, Corner, From(7), &[]),
         ],
