@@ -29,7 +29,7 @@ fn spawn_scene(
         (
             Mesh3d(meshes.add(ChamferedBox::new(size, 0.01))),
             material.clone(),
-            ProceduralSurface::new(substance).in_world(),
+            ProceduralSurface::new(substance).in_world().worn(0.2),
             Transform::from_translation(middle),
         )
     };
@@ -86,6 +86,6 @@ fn spawn_scene(
             (place.x.abs() > 7.6 || place.y.abs() > 4.3).then_some(-0.15)
         }),
     ));
-    let view = OrbitCamera::looking(vec3(2.0, 8.0, 10.0), vec3(0.2, 0.0, 0.6));
+    let view = OrbitCamera::looking(vec3(1.2, 7.6, 10.6), vec3(0.2, 0.0, 0.9));
     commands.spawn((Name::new("Camera"), OutdoorCamera, view));
 }

@@ -7,7 +7,7 @@ use crate::Stage;
 
 pub(super) fn plugin(app: &mut App) {
     let station = Station::new("props", "A furnished room")
-        .about("Change the room's kind, seed or size. The Library holds each piece on its own.")
+        .about("Change the room's kind or its seed. The Library holds each piece on its own.")
         .controls("room_plan.Room")
         .controls("debris.Debris")
         .variant("Living room", &[])
@@ -42,7 +42,7 @@ pub(super) fn plugin(app: &mut App) {
     for &kind in PropKind::ALL {
         let item = LibraryItem {
             name: kind.name(),
-            shelf: "Furniture",
+            shelf: "Props",
             about: kind.about(),
         };
         app.add_library_item(
@@ -105,7 +105,7 @@ fn build(mut stage: Stage) {
         ),
     ];
     for (name, substance, size, middle) in parts {
-        let surface = ProceduralSurface::new(substance).in_world();
+        let surface = ProceduralSurface::new(substance).in_world().worn(0.18);
         stage
             .solid(name, Cuboid::from_size(size), GRAY_500, middle)
             .insert(surface);

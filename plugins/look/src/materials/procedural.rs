@@ -73,7 +73,7 @@ impl Substance {
             Self::Wood => [146, 108, 72],
             Self::Planks => [140, 108, 78],
             Self::Tile => [186, 198, 190],
-            Self::Metal => [200, 202, 205],
+            Self::Metal => [192, 190, 186],
             Self::PaintedMetal => [62, 104, 112],
             Self::Plaster => [208, 201, 186],
             Self::Fabric => [104, 116, 134],

@@ -9,7 +9,7 @@ use bevy::{
 use playfield_core::prelude::*;
 
 use super::{PropKind, PropSystems, can_draw, models, owned, workshop::Stock};
-use crate::materials::{ProceduralSurface, Substance, within};
+use crate::materials::{ProceduralSurface, Substance, Wear, within};
 
 pub(super) fn plugin(app: &mut App) {
     let dress = dress.run_if(any_with_component::<Prop>.and_then(can_draw));
@@ -86,10 +86,20 @@ impl Stock {
             Self::Steel => Substance::Metal,
             Self::Matt | Self::Gloss | Self::Glow => Substance::Plain,
         };
+        // Books and handles are all edge, and would lose their colour.
+        let chips = if substance == Substance::Plain {
+            wear * 0.2
+        } else {
+            wear * wear
+        };
         ProceduralSurface {
             turned: self == Self::UprightWood,
             ground,
-            ..ProceduralSurface::new(substance).tinted().worn(wear)
+            wear: Wear {
+                chips,
+                ..Wear::all(wear)
+            },
+            ..ProceduralSurface::new(substance).tinted()
         }
     }
 }

@@ -46,7 +46,11 @@ fn asphalt(spot: Spot, colour: vec3<f32>, chips: f32) -> Coat {
 }
 
 fn concrete(spot: Spot, colour: vec3<f32>) -> Coat {
-    let panel = courses(spot, select(vec2(2.4, 1.2), vec2(2.4), spot.is_level), 0.009, 0.0);
+    // The origin is in the middle of a panel, so that a small block has no joint through it.
+    let size = select(vec2(2.4, 1.2), vec2(2.4), spot.is_level);
+    var centred = spot;
+    centred.flat_place += vec3(size * 0.5, 0.0);
+    let panel = courses(centred, size, 0.009, 0.0);
     let tie = length(abs(panel.offset) - vec2(0.8, 0.35));
     let ties = saturate((0.016 - tie) / spot.blur + 0.5) * sharpness(spot.blur * 14.0) * f32(!spot.is_level);
     let pores = specks(spot, 41.0, saturate(0.04 + spot.blotch.w * 0.12 + spot.mottle.w * 0.1));
@@ -129,8 +133,8 @@ fn tile(spot: Spot, colour: vec3<f32>, chips: f32) -> Coat {
 
 fn metal(spot: Spot, colour: vec3<f32>) -> Coat {
     let brushing = streaks(spot, vec2(4.0, 420.0), 0.0).w + streaks(spot, vec2(0.9, 45.0), 0.0).w * 0.5;
-    var coat = bare(colour * (1.0 + brushing * 0.06 + spot.blotch.w * 0.06), 0.38);
-    coat.roughness += brushing * 0.05 + spot.mottle.w * 0.04 + spot.blotch.w * 0.05;
+    var coat = bare(colour * (1.0 + brushing * 0.1 + spot.blotch.w * 0.06), 0.33);
+    coat.roughness += brushing * 0.07 + spot.mottle.w * 0.04 + spot.blotch.w * 0.05;
     coat.metallic = 1.0;
     coat.slope = spot.blotch.xyz * 0.012;
     coat.core = colour * 1.2;

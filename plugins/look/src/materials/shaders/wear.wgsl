@@ -21,8 +21,8 @@ struct Exposure {
 
 fn chipped(start: Coat, spot: Spot, exposure: Exposure, amount: f32) -> Coat {
     var coat = start;
-    let ragged = spot.mottle.w * 0.4 + spot.fleck.w * 0.38 + spot.grit.w * 0.2;
-    let knocked = exposure.edge * exposure.edge * 0.75 + ragged * 0.8 - 1.1 + amount * 0.75;
+    let ragged = spot.mottle.w * 0.4 + spot.fleck.w * 0.36 + spot.grit.w * 0.2 + spot.dust.w * 0.07;
+    let knocked = exposure.edge * exposure.edge * 0.75 + ragged * 0.8 - 1.4 + sqrt(amount) * 1.0;
     let flaked = ragged * 0.7 - spot.blotch.w * 0.5 - 0.95 + amount * coat.flakes;
     let depth = max(knocked - saturate(0.3 - exposure.edge) * 2.0, flaked);
     let chip = cover(spot, depth, 14.0) * saturate(amount * 10.0);
@@ -37,13 +37,13 @@ fn chipped(start: Coat, spot: Spot, exposure: Exposure, amount: f32) -> Coat {
 fn rusted(start: Coat, spot: Spot, exposure: Exposure, amount: f32, runs: f32) -> Coat {
     var coat = start;
     let damp = exposure.edge * 0.22 + exposure.crevice * 0.3 + exp(-exposure.height * 4.0) * 0.25 * exposure.steepness;
-    let depth = spot.blotch.w * 0.4 + spot.mottle.w * 0.3 + spot.fleck.w * 0.17 + spot.grit.w * 0.1
+    let depth = spot.blotch.w * 0.4 + spot.mottle.w * 0.3 + spot.fleck.w * 0.17 + spot.grit.w * 0.12 + spot.dust.w * 0.07
         + runs * 0.15 + damp - 0.9 + amount * 1.0;
     let onset = saturate(amount * 8.0);
     let rust = cover(spot, depth, 6.0) * onset;
     let bleed = smoothstep(-0.3, 0.05, depth + runs * 0.15) * onset;
     let age = saturate(depth * 2.5 + spot.fleck.w * 0.35 + spot.grit.w * 0.3 + 0.2);
-    let oxide = mix(vec3(0.27, 0.09, 0.025), vec3(0.075, 0.03, 0.017), age) * (1.0 + spot.dust.w * 0.35);
+    let oxide = mix(vec3(0.21, 0.072, 0.024), vec3(0.06, 0.025, 0.015), age) * (1.0 + spot.dust.w * 0.35);
     coat.colour = mix(mix(coat.colour, vec3(0.3, 0.15, 0.06), bleed * 0.4), oxide, rust);
     coat.metallic *= (1.0 - rust) * (1.0 - bleed * 0.5);
     coat.roughness = mix(coat.roughness, 0.9, max(rust, bleed * 0.4));
@@ -56,7 +56,7 @@ fn cracked(start: Coat, spot: Spot, amount: f32) -> Coat {
     let strain = saturate((layer(spot, 0.53).w + spot.blotch.w * 0.35 - 0.7 + amount * 1.25) * 2.0);
     if strain > 0.0 {
         let wander = vec2(spot.blotch.w, spot.broad.w) * 0.12 + vec2(spot.mottle.w, -spot.mottle.w) * 0.035
-            + spot.fleck.w * 0.013 + spot.grit.w * 0.003;
+            + vec2(spot.fleck.w * 0.011 + spot.grit.x * 0.0013, spot.fleck.x * 0.004 + spot.grit.w * 0.004);
         let gap = to_border((spot.flat_place.xy + wander) * 0.9) / 0.9;
         let width = strain * coat.brittle * (0.007 + spot.mottle.w * 0.005) * saturate(amount * 8.0) + 1e-6;
         let crack = line_cover(spot, gap, width);

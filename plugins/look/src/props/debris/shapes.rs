@@ -90,7 +90,7 @@ fn rubble(rng: &mut Rng) -> Shell {
 fn litter(rng: &mut Rng) -> Shell {
     let colour = one_of(
         rng,
-        &[0xdcd9d0, 0xd2ccb8, 0xc9c9c6, 0xa9835a, 0xb8574a, 0x6f8fae],
+        &[0xc4c0b6, 0xb8b19c, 0xa9a9a5, 0x967650, 0x8c7a5e, 0x7d8c99],
     );
     let half = vec2(between(rng, 0.045, 0.12), between(rng, 0.035, 0.085));
     let mut shell = Shell::default();
@@ -114,7 +114,7 @@ fn litter(rng: &mut Rng) -> Shell {
 fn leaf(rng: &mut Rng) -> Shell {
     let colour = one_of(
         rng,
-        &[0xb5702a, 0x96501f, 0xc49a36, 0x76502c, 0x8f3a1f, 0x7d7a30],
+        &[0x96622e, 0x7d4a26, 0xa07f3a, 0x654a2e, 0x763c24, 0x6b6534],
     );
     let (length, curl) = (between(rng, 0.04, 0.07), between(rng, 0.1, 0.4));
     let mut shell = Shell::default();
