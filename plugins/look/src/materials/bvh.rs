@@ -171,7 +171,7 @@ fn hit([corner, b, c]: &[[f32; 3]; 3], from: [f32; 3], ray: [f32; 3], reach: f32
     let across = cross(&ray, c);
     let scale = 1.0 / dot(b, &across);
     let u = dot(&start, &across) * scale;
-    if u < 0.0 || u > 1.0 + f32::EPSILON {
+    if (u - 0.5).abs() > 0.5 {
         return reach;
     }
     let turned = cross(&start, b);

@@ -44,7 +44,7 @@ impl Workshop {
     /// Four legs of `height` at plus and minus `x` and `z`: square, or round and tapering.
     pub fn legs(&mut self, paint: Paint, [x, z]: [f32; 2], height: f32, width: f32) {
         for (x, z) in SIDES.map(|a| SIDES.map(|b| (a * x, b * z))).concat() {
-            if self.variant % 2 == 0 {
+            if self.variant.is_multiple_of(2) {
                 self.rod(
                     paint,
                     [x, 0.0, z],
@@ -114,7 +114,7 @@ impl Workshop {
                 [width - 0.008, each - 0.008, 0.018],
             );
             let middle = [x, level + each * 0.55, z + 0.018];
-            if self.variant % 2 == 0 {
+            if self.variant.is_multiple_of(2) {
                 self.handle(self.brass(), middle, Vec2::X * 0.14);
             } else {
                 self.knob(self.brass(), middle);

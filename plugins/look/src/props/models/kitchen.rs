@@ -36,7 +36,7 @@ pub fn chair(shop: &mut Workshop) {
         for side in SIDES {
             shop.block(wood, [side * 0.185, 0.0, 0.0], [0.034, 0.4, 0.03]);
         }
-        if shop.variant % 2 == 0 {
+        if shop.variant.is_multiple_of(2) {
             for x in [-0.11, -0.037, 0.037, 0.11] {
                 shop.rod(wood, [x, 0.0, 0.0], [x, 0.4, 0.0], [0.009; 2]);
             }
@@ -87,8 +87,8 @@ pub fn sink(shop: &mut Workshop) {
     }
     shop.block(wood, [0.0, 0.86, -0.24], [0.64, 0.04, 0.122]);
     let bowl = [
-        [0.318, 0.24, 0.03, 0.0],
-        [0.318, 0.24, 0.03, 0.215],
+        [0.319, 0.24, 0.03, 0.0],
+        [0.319, 0.24, 0.03, 0.215],
         [0.29, 0.212, 0.04, 0.215],
         [0.275, 0.2, 0.05, 0.05],
         [0.24, 0.17, 0.05, 0.03],

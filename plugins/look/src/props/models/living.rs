@@ -101,7 +101,7 @@ pub fn tv_stand(shop: &mut Workshop) {
     }
     shop.block(wood.shaded(0.6), [0.0, 0.165, -0.2], [0.56, 0.29, 0.012]);
     shop.block(wood, [0.0, 0.3, -0.03], [0.54, 0.018, 0.34]);
-    shop.block(black(), [0.0, 0.318, 0.0], [0.36, 0.055, 0.24]);
+    shop.block(black(), [0.0, 0.317, 0.0], [0.36, 0.055, 0.24]);
     shop.book_pile([0.03, 0.165, 0.04], 3);
     for side in SIDES {
         shop.block(
@@ -165,7 +165,7 @@ pub fn bookshelf(shop: &mut Workshop) {
 }
 
 pub fn floor_lamp(shop: &mut Workshop) {
-    if shop.variant % 2 == 0 {
+    if shop.variant.is_multiple_of(2) {
         for foot in [0.0, 2.094, 4.189].map(|it| Vec2::from_angle(it) * 0.2) {
             shop.rod(
                 shop.wood(),
@@ -205,7 +205,7 @@ pub fn rug(shop: &mut Workshop) {
     for (paint, inset) in [(accent, 0.0), (pale, 0.2), (field, 0.28)] {
         layer(shop, paint, 0.0, [2.2 - inset, 1.6 - inset], 0.0, 0.0015);
     }
-    if shop.variant % 2 == 0 {
+    if shop.variant.is_multiple_of(2) {
         for (paint, side) in [(pale, 0.42), (accent, 0.34), (field, 0.14)] {
             for (x, rise) in [(-0.6, 0.0015), (0.0, 0.0), (0.6, 0.0)] {
                 layer(shop, paint, x, [side; 2], FRAC_PI_4, rise);
