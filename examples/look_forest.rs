@@ -15,7 +15,7 @@ fn main() -> AppExit {
 
 fn hills(spot: Vec2) -> f32 {
     let ridges = (spot.x / 130.0 + (spot.y / 170.0).sin()).cos() * (spot.y / 110.0).cos();
-    30.0 + 22.0 * ridges + 22.0 * (-spot.length_squared() / 4000.0).exp()
+    30.0 + 22.0 * ridges + 36.0 * (-spot.length_squared() / 3000.0).exp()
 }
 
 fn spawn_scene(
@@ -55,7 +55,7 @@ fn spawn_scene(
             ..Species::material()
         })),
     ));
-    let eye = Vec3::new(0.0, hills(Vec2::new(0.0, -10.0)) + 2.2, -10.0);
-    let view = Transform::from_translation(eye).looking_to(Vec3::new(0.3, -0.26, -1.0), Dir3::Y);
+    let eye = Vec3::new(0.0, hills(Vec2::new(0.0, -20.0)) + 2.5, -20.0);
+    let view = Transform::from_translation(eye).looking_to(Vec3::new(0.3, -0.3, -1.0), Dir3::Y);
     commands.spawn((OutdoorCamera, FreeFlight::default(), view));
 }

@@ -142,6 +142,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/blocks.md")]
 #[doc = include_str!("../docs/commands.md")]
 #[doc = include_str!("../docs/controls.md")]
+#[doc = include_str!("../docs/foliage.md")]
 #[doc = include_str!("../docs/import.md")]
 #[doc = include_str!("../docs/lab.md")]
 #[doc = include_str!("../docs/ledger.md")]

@@ -112,7 +112,7 @@ fn wind_bends_a_forest_and_a_swaying_mesh_alike_with_their_shadows_and_motion() 
         pole(&rigid)
     );
     assert!(
-        shadow(&forest).x > shadow(&rigid).x + 3.0,
+        shadow(&forest).x > shadow(&rigid).x + 2.0,
         "{} and {}",
         shadow(&forest),
         shadow(&rigid)

@@ -21,6 +21,8 @@ struct Detail {
     /// The size and brightness of a core, next to those of its coat.
     core_size: f32,
     core_shade: f32,
+    /// How unevenly a core is shaped and shaded.
+    roughness: f32,
     /// The sides of a core and of the trunk, and the trunk's segments.
     core_sides: u32,
     sides: u32,
@@ -31,10 +33,10 @@ struct Detail {
 
 #[rustfmt::skip]
 const DETAILS: [Detail; 4] = [
-    Detail { leaf_size: 1.0, cover: 0.85, core_size: 0.8, core_shade: 0.5, core_sides: 6, sides: 8, segments: 22, ranks: 3 },
-    Detail { leaf_size: 1.8, cover: 0.75, core_size: 0.84, core_shade: 0.56, core_sides: 5, sides: 6, segments: 8, ranks: 2 },
-    Detail { leaf_size: 3.2, cover: 0.45, core_size: 0.95, core_shade: 0.7, core_sides: 4, sides: 4, segments: 2, ranks: 1 },
-    Detail { leaf_size: 1.0, cover: 0.0, core_size: 1.0, core_shade: 0.8, core_sides: 5, sides: 3, segments: 1, ranks: 1 },
+    Detail { leaf_size: 1.0, cover: 0.85, core_size: 0.8, core_shade: 0.55, roughness: 0.06, core_sides: 6, sides: 8, segments: 22, ranks: 3 },
+    Detail { leaf_size: 1.8, cover: 0.75, core_size: 0.84, core_shade: 0.6, roughness: 0.08, core_sides: 5, sides: 6, segments: 8, ranks: 2 },
+    Detail { leaf_size: 3.2, cover: 0.45, core_size: 0.95, core_shade: 0.72, roughness: 0.12, core_sides: 4, sides: 4, segments: 2, ranks: 1 },
+    Detail { leaf_size: 1.0, cover: 0.0, core_size: 1.0, core_shade: 0.85, roughness: 0.19, core_sides: 5, sides: 3, segments: 1, ranks: 1 },
 ];
 
 struct Carver<'a> {
@@ -131,10 +133,14 @@ impl Carver<'_> {
         });
         let points: Vec<_> = (poles.map(|it| Vec3::Y * it).into_iter().chain(round))
             .map(|local| {
-                let local = local * self.detail.core_size + scatter(&mut self.rng) * 0.08;
-                let tone = between(&mut self.rng, -0.08, 0.08);
+                let local =
+                    local * self.detail.core_size + scatter(&mut self.rng) * self.detail.roughness;
+                let tone = between(&mut self.rng, -1.0, 1.0) * self.detail.roughness;
                 let mut point = self.foliage(clump, clump.centre + local * clump.radii, tone);
-                point.colour *= self.detail.core_shade;
+                // Far cores are beyond the shadows, and so are darkened low in the crown.
+                let open = (0.8 + 0.6 * self.crown.local(point.position).y).clamp(0.35, 1.0);
+                point.colour *= self.detail.core_shade * open;
+                point.normal += scatter(&mut self.rng) * self.detail.roughness * 2.0;
                 point
             })
             .collect();

@@ -34,7 +34,7 @@ fn compose(second: vec4<f32>, first: vec4<f32>) -> vec4<f32> {
 
 // `warmth` and `light` go from -1 to 1.
 fn tint_of(warmth: f32, light: f32) -> u32 {
-    let change = (vec3(0.75, 0.15, -0.3) * warmth + 0.4 * light) * job.spread.variety;
+    let change = (vec3(0.5, 0.15, -0.3) * warmth + 0.4 * light) * job.spread.variety;
     return pack4x8unorm(vec4((1.0 + change) * (128.0 / 255.0), job.spread.translucency));
 }
 
