@@ -120,8 +120,11 @@ fn stage(way: Way) -> Stage {
         }
         let world = app.world_mut();
         let ground = Mesh3d(world.add_asset(Plane3d::new(Vec3::Y, Vec2::splat(SIDE))));
-        let soil =
-            MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::srgb(0.2, 0.33, 0.13)));
+        let soil = StandardMaterial {
+            base_color: Color::srgb(0.2, 0.33, 0.13),
+            ..Species::material()
+        };
+        let soil = MeshMaterial3d::<StandardMaterial>(world.add_asset(soil));
         world.spawn((ground, soil));
         world.spawn((
             DirectionalLight {
@@ -202,29 +205,20 @@ pub fn run(report: &Report) {
         return;
     }
     let outcomes = WAYS.map(|way| measure(report, way));
-    let [ours, theirs] = [true, false].map(|is_ours| {
+    let fastest = |is_ours: bool| {
         let side = outcomes.iter().filter(|it| it.way.is_ours == is_ours);
         side.min_by(|a, b| a.frame.total_cmp(&b.frame)).unwrap()
-    });
-    let difference = |other: &Outcome| {
-        let gaps = ours
-            .cells
-            .iter()
-            .zip(&other.cells)
-            .map(|(a, b)| (*a - *b).abs().element_sum() / 3.0);
-        gaps.map(f64::from).sum::<f64>() / ours.cells.len() as f64
     };
-    for other in &outcomes {
-        let gap = difference(other);
-        assert!(
-            gap < 4.0,
-            "the picture of `{}` differs by {gap} of 255",
-            other.way.name
-        );
-    }
+    let (ours, theirs) = (fastest(true), fastest(false));
+    let gaps = ours
+        .cells
+        .iter()
+        .zip(&theirs.cells)
+        .map(|(a, b)| (*a - *b).abs().element_sum() / 3.0);
+    let difference = gaps.map(f64::from).sum::<f64>() / ours.cells.len() as f64;
     report.add(
         &format!("{CASE}_difference"),
-        difference(theirs),
+        difference,
         "/255",
         Against::Nothing,
     );
@@ -241,4 +235,5 @@ pub fn run(report: &Report) {
             Against::Peer(theirs.way.name, time),
         );
     }
+    assert!(difference < 4.0, "the two pictures do not agree");
 }

@@ -215,9 +215,9 @@ impl Carver<'_> {
         // Along it, across it, its tone and its leafiness.
         let outline = [
             (-0.5, 0.0, -0.1, 0.4),
-            (-0.06, 0.5, 0.0, 0.8),
+            (-0.13, 0.5, 0.0, 0.8),
             (0.5, 0.0, 0.1, 1.0),
-            (-0.06, -0.5, 0.0, 0.8),
+            (-0.13, -0.5, 0.0, 0.8),
         ];
         let points = outline.map(|(x, y, lighter, leafiness)| {
             let position = middle + along * size.x * x + across * size.y * y;

@@ -83,7 +83,7 @@ impl Species {
             bare: 0.24,
             spread: 4.4,
             girth: 0.42,
-            leaf: Vec2::new(0.44, 0.3),
+            leaf: Vec2::new(0.47, 0.26),
             droop: 0.35,
             greens: [0x24491f, 0x7fa83a].map(colour),
             bark: [0x6b543f, 0x4a392b].map(colour),
@@ -100,7 +100,7 @@ impl Species {
                 height: 9.0,
                 spread: 3.5,
                 girth: 0.28,
-                leaf: Vec2::new(0.38, 0.31),
+                leaf: Vec2::new(0.42, 0.26),
                 greens: [0x742616, 0xdc9632].map(colour),
                 flexibility: 0.06,
                 ..oak
