@@ -165,8 +165,12 @@ fn cells_of(name: &str) -> Vec<Vec3> {
     cells
 }
 
-fn measure(report: &Report, way: Way) -> Outcome {
+fn measure(report: &Report, way: Way) -> Option<Outcome> {
     let mut stage = stage(way);
+    // Software has time only for the plainest way of each side.
+    if stage.is_software() && (way.has_prepass || !(way.is_ours || way.culls_on_cpu)) {
+        return None;
+    }
     let frames = if stage.is_software() { 1 } else { 60 };
     stage.settle();
     let (frame, cpu, gpu) = (
@@ -190,21 +194,24 @@ fn measure(report: &Report, way: Way) -> Outcome {
             Against::Nothing,
         );
     }
-    Outcome {
+    Some(Outcome {
         way,
         frame,
         cpu,
         compute,
         raster: gpu - compute,
         cells: cells_of(&name),
-    }
+    })
 }
 
 pub fn run(report: &Report) {
     if !report.wants(CASE) {
         return;
     }
-    let outcomes = WAYS.map(|way| measure(report, way));
+    let outcomes: Vec<_> = WAYS
+        .into_iter()
+        .filter_map(|way| measure(report, way))
+        .collect();
     let fastest = |is_ours: bool| {
         let side = outcomes.iter().filter(|it| it.way.is_ours == is_ours);
         side.min_by(|a, b| a.frame.total_cmp(&b.frame)).unwrap()
