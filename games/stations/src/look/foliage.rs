@@ -9,7 +9,7 @@ const SOIL: Srgba = Srgba::rgb(0.2, 0.33, 0.13);
 
 pub(super) fn plugin(app: &mut App) {
     let station = |name, title| {
-        let triangles = |world: &World| Some(world.resource::<FoliageDrawn>().triangles.into());
+        let triangles = |world: &mut World| Some(world.resource::<FoliageDrawn>().triangles.into());
         Station::new(name, title)
             .setup("set ambience.wind.x 5")
             .controls("ambience.wind")
