@@ -144,6 +144,7 @@ pub mod prelude {
 #[doc = include_str!("../docs/controls.md")]
 #[doc = include_str!("../docs/cutaway.md")]
 #[doc = include_str!("../docs/filters.md")]
+#[doc = include_str!("../docs/foliage.md")]
 #[doc = include_str!("../docs/horizon.md")]
 #[doc = include_str!("../docs/import.md")]
 #[doc = include_str!("../docs/lab.md")]
