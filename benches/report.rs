@@ -5,6 +5,12 @@ use std::time::{Duration, Instant};
 /// How long each measurement goes on.
 const BUDGET: Duration = Duration::from_millis(600);
 
+/// The middle one of `times`.
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
 /// The median time of `work`, in milliseconds.
 pub fn median_ms(mut work: impl FnMut()) -> f64 {
     race([&mut work])[0]

@@ -17,6 +17,7 @@ use bevy::{
     time::TimeUpdateStrategy,
 };
 use cpu_time::ThreadTime;
+use image::RgbImage;
 use playfield::prelude::*;
 
 const SIZE: UVec2 = UVec2::new(1920, 1080);
@@ -54,6 +55,15 @@ impl Stage {
             target,
             camera,
         }
+    }
+
+    /// The default terrain, from where the example `voxel_terrain` sees it.
+    pub fn over_terrain(setup: impl FnOnce(&mut App)) -> Self {
+        let view = Transform::from_xyz(34.0, 90.0, 46.0)
+            .looking_at(Vec3::new(-70.0, 80.0, -30.0), Dir3::Y);
+        Self::new((OutdoorCamera, VoxelAnchor::default(), view), |app| {
+            setup(app.add_plugins((VoxelPlugin::default(), VoxelRenderPlugin)));
+        })
     }
 
     /// Whether the adapter is a CPU, where a frame takes seconds.
@@ -170,8 +180,8 @@ impl Stage {
             .average()
     }
 
-    /// Writes `target/NAME.png`, and returns its mean of blue light.
-    pub fn save_picture(&mut self, name: &str) -> f64 {
+    /// Writes `target/NAME.png`, and returns it.
+    pub fn picture(&mut self, name: &str) -> RgbImage {
         let (sender, receiver) = std::sync::mpsc::channel();
         (self
             .app
@@ -186,6 +196,12 @@ impl Stage {
         };
         std::fs::create_dir_all("target").unwrap();
         picture.save(format!("target/{name}.png")).unwrap();
+        picture
+    }
+
+    /// The same, for its mean of blue light.
+    pub fn save_picture(&mut self, name: &str) -> f64 {
+        let picture = self.picture(name);
         let blue = picture
             .pixels()
             .map(|it| f64::from(Srgba::gamma_function(f32::from(it.0[2]) / 255.0)));

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use playfield::prelude::*;
-use playfield_benches::report::{Against, Report, median_ms};
+use playfield_benches::report::{Against, Report, median, median_ms};
 
 use crate::stage::Stage;
 
@@ -30,11 +30,8 @@ fn tell(stage: &mut Stage, lines: &[&str]) {
     stage.settle();
 }
 
-/// The default terrain, from where the example `voxel_terrain` sees it.
 fn terrain() -> Stage {
-    let view =
-        Transform::from_xyz(34.0, 90.0, 46.0).looking_at(Vec3::new(-70.0, 80.0, -30.0), Dir3::Y);
-    Stage::new((OutdoorCamera, VoxelAnchor::default(), view), |app| {
+    Stage::over_terrain(|app| {
         app.insert_resource(WeatherSettings {
             ground_level: 65.0,
             ..default()
@@ -43,17 +40,8 @@ fn terrain() -> Stage {
             day_length: 0.0,
             ..default()
         })
-        .add_plugins((
-            WeatherPlugin::default(),
-            VoxelPlugin::default(),
-            VoxelRenderPlugin,
-        ));
+        .add_plugins(WeatherPlugin::default());
     })
-}
-
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
 }
 
 fn storm_frame(report: &Report, stage: &mut Stage) {

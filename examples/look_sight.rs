@@ -8,12 +8,12 @@ const PLAN: [&str; 11] = [
     "#####################",
     "#   #      #        #",
     "# m #  o   #  o  o  #",
-    "#          #     m  #",
-    "## #####  #### ######",
+    "## ##      #     m  #",
+    "#       #  #### #####",
     "#                   #",
-    "#### ##### ####  ####",
-    "#      #     #      #",
-    "#  m   # o o #   o  #",
+    "#   o      #     o  #",
+    "#### ###   #####  ###",
+    "#  m   # o   #      #",
     "#      #          m #",
     "#####################",
 ];
@@ -23,7 +23,7 @@ fn main() -> AppExit {
         .add_plugins(LampsPlugin)
         .insert_resource(ClearColor(Color::BLACK))
         .insert_resource(GlobalAmbientLight {
-            brightness: 400.0,
+            brightness: 900.0,
             ..default()
         })
         .add_systems(Startup, build)

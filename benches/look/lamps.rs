@@ -123,14 +123,7 @@ pub fn run(report: &Report) {
         ];
         let compute = stage.span_ms("lamps_cast");
         stage.app.insert_resource(Still);
-        stage.save_picture(name);
-        (
-            times,
-            compute,
-            image::open(format!("target/{name}.png"))
-                .unwrap()
-                .into_rgb8(),
-        )
+        (times, compute, stage.picture(name))
     };
     let (our_times, compute, our_picture) = time(rooms(ours), "lights_64_ours");
     let (their_times, _, their_picture) = time(rooms(bevys), "lights_64_bevy");

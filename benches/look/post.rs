@@ -7,13 +7,12 @@ use std::{
 };
 
 use bevy::{
-    image::ImageType,
     log::LogPlugin,
     prelude::*,
     render::{Render, RenderApp, RenderSystems, pipelined_rendering::PipelinedRenderingPlugin},
 };
 use playfield::prelude::*;
-use playfield_benches::report::{Against, Report};
+use playfield_benches::report::{Against, Report, median};
 
 use crate::stage::Stage;
 
@@ -38,18 +37,8 @@ fn cases() -> Vec<(String, Effect)> {
         .collect()
 }
 
-/// The default terrain, from where the example `voxel_terrain` sees it.
 fn terrain() -> Stage {
-    let view =
-        Transform::from_xyz(34.0, 90.0, 46.0).looking_at(Vec3::new(-70.0, 80.0, -30.0), Dir3::Y);
-    let mut stage = Stage::new((OutdoorCamera, VoxelAnchor::default(), view), |app| {
-        app.add_plugins((
-            VoxelPlugin::default(),
-            VoxelRenderPlugin,
-            LooksPlugin,
-            FiltersPlugin,
-        ));
-    });
+    let mut stage = Stage::over_terrain(|app| _ = app.add_plugins((LooksPlugin, FiltersPlugin)));
     // The sky must have been drawn once before its camera may rest.
     stage.cpu_ms(3);
     stage.draw_if_software(false);
@@ -61,25 +50,6 @@ fn terrain() -> Stage {
 fn show(stage: &mut Stage, effect: &Effect) {
     stage.camera().insert(effect.clone());
     stage.settle();
-}
-
-fn picture(stage: &mut Stage, name: &str) -> Vec<u8> {
-    stage.save_picture(name);
-    let file = std::fs::read(format!("target/{name}.png")).unwrap();
-    let image = Image::from_buffer(
-        &file,
-        ImageType::Extension("png"),
-        default(),
-        true,
-        default(),
-        default(),
-    );
-    image.unwrap().data.unwrap()
-}
-
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
 }
 
 /// Milliseconds from the start of a frame, when input is read, to its submission, at a limited rate.
@@ -142,7 +112,7 @@ pub fn run(report: &Report) {
     let (mut stage, nothing) = (terrain(), Effect::default());
     let (rounds, frames) = if stage.is_software() { (1, 1) } else { (5, 60) };
     show(&mut stage, &nothing);
-    let plain = picture(&mut stage, "look_plain");
+    let plain = stage.picture("look_plain");
     for (case, effect) in cases {
         // By turns, so that both meet the same load.
         let mut times = [Vec::new(), Vec::new()];
@@ -182,10 +152,10 @@ pub fn run(report: &Report) {
             Against::Nothing,
         );
 
-        let drawn = picture(&mut stage, &case);
+        let drawn = stage.picture(&case);
         let changed = drawn
             .iter()
-            .zip(&plain)
+            .zip(plain.iter())
             .filter(|(a, b)| a.abs_diff(**b) > 12);
         assert!(changed.count() > plain.len() / 20, "{case} hardly shows");
     }

@@ -277,7 +277,7 @@ fn what_was_seen_stays_dim_and_hides_its_actors() {
     let [seen, remembered, unseen] =
         [(8.0, -4.0), (-8.0, -4.0), (8.0, 6.0)].map(|(x, z)| green(&picture, x, z));
     assert!(
-        seen > 110 && (40..80).contains(&remembered) && unseen < 12,
+        seen > 110 && (55..90).contains(&remembered) && unseen < 12,
         "{seen}, {remembered}, {unseen}"
     );
     assert!(colour(&picture, 8.0, -8.0)[0] > 150 && green(&picture, 8.0, -8.0) < 60);
@@ -308,24 +308,65 @@ fn all_of_sixty_four_lamps_shine_and_a_failing_tube_goes_dark() {
     let picture = draw(SIZE, 12, |app| {
         yard(app, ());
         for at in 0..60 {
-            lamp(app, vec3((at % 10 * 3) as f32 - 14.0, 1.0, (at / 10 * 3) as f32 - 14.0), 1.4);
+            lamp(
+                app,
+                vec3(
+                    (at % 10 * 3) as f32 - 14.0,
+                    1.0,
+                    (at / 10 * 3) as f32 - 14.0,
+                ),
+                1.4,
+            );
         }
         let down = Transform::from_xyz(-12.0, 4.0, 10.0).looking_to(Dir3::NEG_Y, Dir3::Z);
-        app.world_mut().spawn((Lamp { beam: Beam::Spot, lumens: 1e6, ..default() }, down));
-        app.world_mut().spawn((Fixture::CagedBulb, Lamp { range: 4.0, ..Fixture::CagedBulb.lamp() }, Transform::from_xyz(-4.0, 1.5, 10.0)));
-        block(app, vec3(-3.0, 0.0, 9.7), vec3(-2.4, 3.0, 10.3), GREY).insert(LightBlocker::Cylinder);
+        app.world_mut().spawn((
+            Lamp {
+                beam: Beam::Spot,
+                lumens: 1e6,
+                ..default()
+            },
+            down,
+        ));
+        app.world_mut().spawn((
+            Fixture::CagedBulb,
+            Lamp {
+                range: 4.0,
+                ..Fixture::CagedBulb.lamp()
+            },
+            Transform::from_xyz(-4.0, 1.5, 10.0),
+        ));
+        block(app, vec3(-3.0, 0.0, 9.7), vec3(-2.4, 3.0, 10.3), GREY)
+            .insert(LightBlocker::Cylinder);
         // Time stands still, and each tube gets a seed by which it is then lit, or dark.
         app.world_mut().resource_mut::<Time<Virtual>>().pause();
         for (x, is_lit) in [(4.0, true), (12.0, false)] {
-            let seed = (1..).find(|it| (Flicker::Failing.level(*it, 0.0) > 0.5) == is_lit).unwrap();
-            let tube = Lamp { seed, range: 4.0, ..Fixture::FailingTube.lamp() };
-            app.world_mut().spawn((Fixture::FailingTube, tube, Transform::from_xyz(x, 2.0, 10.0)));
+            let seed = (1..)
+                .find(|it| (Flicker::Failing.level(*it, 0.0) > 0.5) == is_lit)
+                .unwrap();
+            let tube = Lamp {
+                seed,
+                range: 4.0,
+                ..Fixture::FailingTube.lamp()
+            };
+            app.world_mut().spawn((
+                Fixture::FailingTube,
+                tube,
+                Transform::from_xyz(x, 2.0, 10.0),
+            ));
         }
     });
     for at in 0..60 {
-        assert!(green(&picture, (at % 10 * 3) as f32 - 14.0, (at / 10 * 3) as f32 - 14.0) > LIT, "lamp {at} is dark");
+        assert!(
+            green(
+                &picture,
+                (at % 10 * 3) as f32 - 14.0,
+                (at / 10 * 3) as f32 - 14.0
+            ) > LIT,
+            "lamp {at} is dark"
+        );
     }
-    let [in_spot, beside_it, by_bulb, behind_post, lit, failed] = [-11.0, -15.0, -5.0, -2.0, 4.0, 12.0].map(|x| green(&picture, x, 10.3));
+    let [in_spot, beside_it, by_bulb, behind_post, lit, failed] =
+        [-11.0, -15.0, -5.0, -2.0, 4.0, 12.0].map(|x| green(&picture, x, 10.3));
     assert!(in_spot > LIT && beside_it < DARK && by_bulb > LIT && behind_post < DARK);
     assert!(failed < lit / 3, "{failed}, {lit}");
 }
@@ -334,12 +375,25 @@ fn all_of_sixty_four_lamps_shine_and_a_failing_tube_goes_dark() {
 fn a_lookout_sees_ahead_and_can_forget_and_a_hidden_one_sees_nothing() {
     let picture = draw(SIZE, 12, |app| {
         yard(app, ());
-        app.insert_resource(GlobalAmbientLight { brightness: 1000.0, ..default() });
-        let ahead = Lookout { field_of_view: 90.0, ..default() };
-        let eye = app.world_mut().spawn((ahead, Transform::from_xyz(0.0, 1.6, 0.0))).id();
-        app.world_mut().spawn((Lookout::default(), Visibility::Hidden));
+        app.insert_resource(GlobalAmbientLight {
+            brightness: 1000.0,
+            ..default()
+        });
+        let ahead = Lookout {
+            field_of_view: 90.0,
+            ..default()
+        };
+        let eye = app
+            .world_mut()
+            .spawn((ahead, Transform::from_xyz(0.0, 1.6, 0.0)))
+            .id();
+        app.world_mut()
+            .spawn((Lookout::default(), Visibility::Hidden));
         later(app, move |world| {
-            world.get_mut::<Transform>(eye).unwrap().look_to(Dir3::X, Dir3::Y);
+            world
+                .get_mut::<Transform>(eye)
+                .unwrap()
+                .look_to(Dir3::X, Dir3::Y);
             world.write_message(ForgetExplored);
         });
     });

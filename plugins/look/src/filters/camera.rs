@@ -11,10 +11,8 @@ use playfield_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::lettering::set_line;
-use crate::looks::{
-    numbers::within_limits,
-    pass::{Job, Jobs, Kernel, PassPlugin, Stage},
-};
+use crate::looks::pass::{Job, Jobs, Kernel, PassPlugin, Stage};
+use crate::numbers::within_limits;
 
 /// The shader's clock starts again after so many seconds, before an `f32` grows coarse.
 const WRAP: f64 = 3600.0;

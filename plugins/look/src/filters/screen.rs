@@ -13,7 +13,7 @@ use playfield_surface::{
 use wgpu::{TextureDimension, TextureSampleType, TextureUsages};
 
 use super::glow;
-use crate::looks::numbers::within_limits;
+use crate::numbers::within_limits;
 
 /// How far the middle of a tube stands out, as a share of its height.
 const BULGE: f32 = 0.06;

@@ -17,10 +17,14 @@ const CYLINDER_SIDES: usize = 16;
 
 pub(super) fn plugin(app: &mut App) {
     let is_needed = any_with_component::<Lamp>.or_else(any_with_component::<Lookout>);
-    app.init_resource::<Blockers>().add_systems(First, |mut blockers: ResMut<Blockers>| blockers.changed.clear()).add_systems(
-        PostUpdate,
-        survey.run_if(is_needed).in_set(LampSystems::Survey),
-    );
+    app.init_resource::<Blockers>()
+        .add_systems(First, |mut blockers: ResMut<Blockers>| {
+            blockers.changed.clear()
+        })
+        .add_systems(
+            PostUpdate,
+            survey.run_if(is_needed).in_set(LampSystems::Survey),
+        );
 }
 
 /// Has each visible mesh at and under this entity stop the light of [`Lamp`]s and the sight of

@@ -58,7 +58,8 @@ impl Default for LampBounce {
     fn default() -> Self {
         Self {
             strength: 1.5,
-            floor_colour: Srgba::gray(0.6), feet_below: 0.0,
+            floor_colour: Srgba::gray(0.6),
+            feet_below: 0.0,
         }
     }
 }
@@ -96,7 +97,9 @@ fn follow(
     materials: Res<Assets<StandardMaterial>>,
     (mut plan, mut work, mut writes): (ResMut<Plan>, ResMut<Work>, ResMut<BufferWrites>),
 ) {
-    let mut shown = bounces.iter().filter(|it| it.2.get() && it.1.translation().is_finite());
+    let mut shown = bounces
+        .iter()
+        .filter(|it| it.2.get() && it.1.translation().is_finite());
     let found = shown.next();
     if shown.next().is_some() {
         warn_once!("only one `LampBounce` counts");
@@ -105,9 +108,18 @@ fn follow(
         let middle = place.translation() - Vec3::Y * within(bounce.feet_below, 0.0, 100.0);
         let corner = (middle / STEP).round() * STEP - SIDE as f32 * CELL / 2.0;
         let rise = middle.y - plan.sent[0].y;
-        *aloft = if rise > 0.2 { *aloft + time.delta_secs() } else { 0.0 };
-        let is_same_floor = plan.sent[0].w > 0.0 && (-0.2..2.5).contains(&rise) && *aloft < LONGEST_JUMP;
-        let floor = if is_same_floor { plan.sent[0].y } else { middle.y };
+        *aloft = if rise > 0.2 {
+            *aloft + time.delta_secs()
+        } else {
+            0.0
+        };
+        let is_same_floor =
+            plan.sent[0].w > 0.0 && (-0.2..2.5).contains(&rise) && *aloft < LONGEST_JUMP;
+        let floor = if is_same_floor {
+            plan.sent[0].y
+        } else {
+            middle.y
+        };
         let colour = LinearRgba::from(bounce.floor_colour)
             .to_vec3()
             .map(|it| within(it, 0.0, 1.0));

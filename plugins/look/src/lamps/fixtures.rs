@@ -227,7 +227,11 @@ fn build(
         ];
         commands
             .entity(entity)
-            .try_insert(Built { parts, lens, lamp: fixture.lamp() })
+            .try_insert(Built {
+                parts,
+                lens,
+                lamp: fixture.lamp(),
+            })
             .try_insert_if_new(fixture.lamp());
     }
 }

@@ -96,7 +96,7 @@ pub struct SightSettings {
 impl Default for SightSettings {
     fn default() -> Self {
         Self {
-            explored: 0.2,
+            explored: 0.3,
             unexplored: 0.0,
             centre: Vec2::ZERO,
             width: 256.0,
@@ -135,7 +135,10 @@ fn look(
     (mut sources, mut work, mut writes): (ResMut<Sources>, ResMut<Work>, ResMut<BufferWrites>),
 ) {
     let is_asked_to_forget = forgets.read().count() > 0;
-    let lookouts: Vec<_> = lookouts.iter().filter(|it| it.2.get() && it.1.affine().is_finite()).collect();
+    let lookouts: Vec<_> = lookouts
+        .iter()
+        .filter(|it| it.2.get() && it.1.affine().is_finite())
+        .collect();
     if lookouts.is_empty() && field.sent.is_empty() {
         return;
     }

@@ -10,9 +10,9 @@ use playfield_core::PluginAppExt;
 
 use super::{
     Look, SpeedBurst,
-    numbers::within_limits,
     pass::{Job, Jobs, Kernel, PassPlugin, Stage},
 };
+use crate::numbers::within_limits;
 
 pub(super) fn plugin(app: &mut App) {
     embedded_asset!(app, "look.wgsl");

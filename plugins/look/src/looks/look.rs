@@ -4,7 +4,7 @@ use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*};
 use playfield_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::numbers;
+use crate::numbers;
 
 /// How a camera's picture is developed. The default changes nothing, and runs no pass.
 ///

@@ -3,7 +3,6 @@
 mod built_in;
 mod kernel;
 mod look;
-pub(crate) mod numbers;
 pub(crate) mod pass;
 
 use bevy::{

@@ -12,6 +12,8 @@ use bevy::prelude::*;
 use playfield_core::PluginAppExt;
 use playfield_surface::SurfacePlugin;
 
+use crate::numbers::within;
+
 pub use albedo::AlbedoCheck;
 pub use bake::BakedShade;
 pub use chamfer::ChamferedBox;
@@ -37,9 +39,4 @@ impl Plugin for MaterialsPlugin {
             albedo::plugin,
         ));
     }
-}
-
-/// `value` held to a range. What is not a number counts as the least.
-pub(crate) fn within(value: f32, least: f32, most: f32) -> f32 {
-    value.max(least).min(most)
 }

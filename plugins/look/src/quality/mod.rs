@@ -20,7 +20,7 @@ use governor::{Frame, Governor};
 pub use pacer::{FramePacer, PacerTimes};
 pub use tiers::{EdgeSmoothing, QualityTier, QualityTiers, TierFeatures};
 
-use crate::looks::numbers::within_limits;
+use crate::numbers::within_limits;
 
 /// The names that most users of this module need.
 pub mod prelude {

@@ -24,7 +24,7 @@ use playfield_core::prelude::*;
 use wgpu::SubmissionIndex;
 
 use super::Display;
-use crate::looks::numbers::within_limits;
+use crate::numbers::within_limits;
 
 /// A renderer that takes longer than this has stalled, and the game goes on without it.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);

@@ -115,7 +115,7 @@ pub struct QualityTiers {
 impl QualityTiers {
     /// The choices of `tier`, each within its limits.
     pub fn features(&self, tier: QualityTier) -> TierFeatures {
-        crate::looks::numbers::within_limits(match tier {
+        crate::numbers::within_limits(match tier {
             QualityTier::Software => self.software,
             QualityTier::Low => self.low,
             QualityTier::Medium => self.medium,

@@ -158,10 +158,14 @@ fn follow(
             warn_once!("only {index} cameras can have a cutaway at once");
             break;
         }
-        
+
         let step = (time.delta_secs() / within(cutaway.fade, 0.0, 60.0)).min(1.0);
         // A camera that has just begun to draw shows no fade.
-        let step = if roofs.contains_key(&entity) { step } else { 1.0 };
+        let step = if roofs.contains_key(&entity) {
+            step
+        } else {
+            1.0
+        };
         let roof = roofs.entry(entity).or_default();
         let (corner, gone) = roof.follow(feet, radius, step, &obstacles);
         // A roof that is lower than the headroom must go all the same.

@@ -56,7 +56,9 @@ fn over(feet: Vec3, radius: f32, obstacles: &Obstacles) -> Vec<bool> {
             round.for_each(|it| is_cut[it] = true);
         }
         let crossed = if is_hollow { 0 } else { crossed + 1 };
-        open.extend([IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|it| (cell + it, crossed)));
+        open.extend(
+            [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|it| (cell + it, crossed)),
+        );
     }
     is_cut
 }
@@ -115,10 +117,16 @@ mod tests {
     fn the_cut_crosses_a_wall_but_does_not_spread_into_a_hill() {
         let mut obstacles = Obstacles::default();
         let walls = [0b1111_1111_0000_1000; 16];
-        obstacles.insert(IVec2::ZERO, ObstacleTile::new(0, vec![walls, walls, walls, [u16::MAX; 16]]));
+        obstacles.insert(
+            IVec2::ZERO,
+            ObstacleTile::new(0, vec![walls, walls, walls, [u16::MAX; 16]]),
+        );
         let feet = vec3(1.5, 0.0, 8.5);
         let is_cut = over(feet, 24.0, &obstacles);
-        assert_eq!([7, 9, 10].map(|x| is_cut[index_of(ivec2(x, 8) - corner_round(feet)).unwrap()]), [true, true, false]);
+        assert_eq!(
+            [7, 9, 10].map(|x| is_cut[index_of(ivec2(x, 8) - corner_round(feet)).unwrap()]),
+            [true, true, false]
+        );
     }
 
     #[test]

@@ -163,9 +163,10 @@ fn follow_meshes(
                 Some(ghost) if has_changed => commands.entity(ghost.0),
                 None if paint_of(entity) == Some(paint) => commands.spawn((
                     GhostOf(entity),
-                    ChildOf(entity), MeshMaterial3d(paint.clone()),
-// With bounds, occlusion culling would drop it just when it is hidden.
-NoFrustumCulling,
+                    ChildOf(entity),
+                    MeshMaterial3d(paint.clone()),
+                    // With bounds, occlusion culling would drop it just when it is hidden.
+                    NoFrustumCulling,
                 )),
                 _ => continue,
             };
@@ -175,7 +176,6 @@ NoFrustumCulling,
             ));
             if let Some(skin) = skin {
                 ghost.try_insert(SkinnedMesh::clone(&skin));
-
             }
             if let Some(morphs) = morphs {
                 ghost.try_insert(MeshMorphWeights::clone(&morphs));
