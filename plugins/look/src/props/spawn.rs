@@ -9,7 +9,10 @@ use bevy::{
 use playfield_core::prelude::*;
 
 use super::{PropKind, PropSystems, can_draw, models, owned, workshop::Stock};
-use crate::materials::{ProceduralSurface, Substance, Wear, within};
+use crate::{
+    materials::{ProceduralSurface, Substance, Wear},
+    numbers::within,
+};
 
 pub(super) fn plugin(app: &mut App) {
     let dress = dress.run_if(any_with_component::<Prop>.and_then(can_draw));

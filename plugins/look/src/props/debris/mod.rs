@@ -9,7 +9,7 @@ use playfield_core::prelude::*;
 use playfield_surface::NotAnObstacle;
 
 use super::{PropSystems, can_draw, owned};
-use crate::materials::{shell::Shell, within};
+use crate::{materials::shell::Shell, numbers::within};
 
 /// The side of a tile, in metres.
 const TILE: f32 = 16.0;
