@@ -51,15 +51,18 @@ fn spawn_scene(
 
     commands.spawn((
         Name::new("Ball"),
-        Tramples::default(),
+        Tramples {
+            radius: 0.7,
+            recovery: 10.0,
+        },
         Mesh3d(meshes.add(Sphere::new(0.5))),
         MeshMaterial3d(materials.add(Color::srgb(0.85, 0.2, 0.12))),
     ));
-    let view = Transform::from_xyz(0.0, 2.0, 9.0).looking_at(Vec3::new(0.0, 3.0, -10.0), Dir3::Y);
+    let view = Transform::from_xyz(0.0, 2.7, 9.0).looking_at(Vec3::new(0.0, 2.4, -10.0), Dir3::Y);
     commands.spawn((OutdoorCamera, FreeFlight::default(), view));
 }
 
 fn roll(mut ball: Single<&mut Transform, With<Tramples>>, time: Res<Time>) {
-    let (sine, cosine) = (time.elapsed_secs() * 0.7).sin_cos();
-    ball.translation = Vec3::new(3.0 * sine - 1.0, 0.5, 2.5 * cosine - 0.5);
+    let (sine, cosine) = (time.elapsed_secs() * 0.6 - 0.7).sin_cos();
+    ball.translation = Vec3::new(2.5 * cosine - 1.8, 0.5, -5.5 * sine);
 }
