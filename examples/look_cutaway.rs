@@ -31,35 +31,48 @@ fn build(
         );
         (look, Transform::from_translation(place))
     };
-    let mut block = |colour: Color, from: Vec3, to: Vec3| {
-        commands.spawn(solid(
+    use {RoomKind::*, Substance::*};
+    let mut block = |substance, from: Vec3, to: Vec3| {
+        let mesh = solid(
             Cuboid::from_corners(from, to).into(),
-            colour,
+            Color::WHITE,
             from.midpoint(to),
+        );
+        commands.spawn((
+            mesh,
+            LightBlocker::Box,
+            ProceduralSurface::new(substance).in_world(),
         ));
     };
-    let plaster = Color::srgb(0.8, 0.74, 0.62);
-    block(
-        Color::srgb(0.3, 0.42, 0.22),
-        vec3(-60.0, -1.0, -60.0),
-        vec3(60.0, -0.05, 60.0),
-    );
-    for west in [-16.0, -4.0, 9.0] {
+    block(Concrete, vec3(-60.0, -1.0, -60.0), vec3(60.0, -0.05, 60.0));
+    let houses = [(Storeroom, -16.0), (LivingRoom, -4.0), (Office, 9.0)];
+    for (_, west) in houses {
         let east = west + 8.0;
+        block(Planks, vec3(west + 0.1, -0.1, -3.0), vec3(east, 0.0, 3.0));
+        block(Brick, vec3(west, -0.1, -3.2), vec3(east, 2.8, -3.0));
+        block(Brick, vec3(west, -0.1, 3.0), vec3(east, 2.8, 3.2));
+        block(Brick, vec3(west, -0.1, -3.0), vec3(west + 0.2, 2.8, 3.0));
+        block(Brick, vec3(east - 0.2, -0.1, -3.0), vec3(east, 2.8, 0.9));
         block(
-            Color::srgb(0.55, 0.4, 0.26),
-            vec3(west, -0.1, -3.0),
-            vec3(east, 0.0, 3.0),
-        );
-        block(plaster, vec3(west, 0.0, -3.2), vec3(east, 2.8, -3.0));
-        block(plaster, vec3(west, 0.0, 3.0), vec3(east, 2.8, 3.2));
-        block(plaster, vec3(west, 0.0, -3.0), vec3(west + 0.2, 2.8, 3.0));
-        block(plaster, vec3(east - 0.2, 0.0, -3.0), vec3(east, 2.8, 0.9));
-        block(
-            Color::srgb(0.5, 0.22, 0.16),
+            PaintedMetal,
             vec3(west - 0.4, 2.8, -3.6),
             vec3(east + 0.4, 3.1, 3.6),
         );
+    }
+    for (kind, west) in houses {
+        let room = RoomPlan::new(kind, vec2(7.6, 4.2), 6);
+        commands.spawn((
+            room,
+            LightBlocker::Box,
+            Transform::from_xyz(west + 4.0, 0.0, -0.9),
+        ));
+        commands.spawn((
+            Lamp {
+                lumens: 500_000.0,
+                ..default()
+            },
+            Transform::from_xyz(west + 4.0, 2.5, 0.0),
+        ));
     }
 
     let body = Capsule3d::new(0.3, 1.1);
@@ -94,7 +107,7 @@ fn build(
             feet_below: 0.85,
             ..Cutaway::round(walker)
         },
-        OrbitCamera::looking(vec3(5.0, 11.0, 14.0), Vec3::ZERO),
+        OrbitCamera::looking(vec3(4.0, 9.0, 11.5), Vec3::ZERO),
     ));
 }
 

@@ -30,6 +30,7 @@ fn fit_quality(
     mut settings: ResMut<QualitySettings>,
     untiered: Query<Entity, (With<OutdoorCamera>, Without<QualityCamera>)>,
     lowered: Query<Entity, With<Lowered>>,
+    tiered: Query<(), (With<QualityCamera>, Without<Lowered>)>,
     mut own: Local<Option<QualitySettings>>,
     mut commands: Commands,
 ) {
@@ -47,8 +48,15 @@ fn fit_quality(
         }
     };
     if own.is_none() || shell.is_changed() {
-        own.get_or_insert(*settings);
-        *settings = QualitySettings::fixed(tier);
+        let own = *own.get_or_insert(*settings);
+        // A game that uses tiers may already have less, so for it this is only a ceiling.
+        *settings = match tiered.is_empty() {
+            true => QualitySettings::fixed(tier),
+            false => QualitySettings {
+                tier: tier.min(own.tier),
+                ..own
+            },
+        };
     }
     for camera in &untiered {
         commands.entity(camera).try_insert((Lowered, QualityCamera));
@@ -59,17 +67,29 @@ fn fit_quality(
 fn fit_weather(
     active: Res<ActiveQuality>,
     mut look: If<ResMut<WeatherLook>>,
-    mut own: Local<Option<(u32, f32, bool)>>,
+    mut fitted: Local<Option<[(u32, f32, bool); 2]>>,
 ) {
-    if let Some(full) = own.take() {
-        (look.drops, look.cloud_detail, look.reflections) = full;
+    // What has been changed since it was thinned is the game's new choice.
+    if let Some([full, thinned]) = fitted.take() {
+        look.drops = if look.drops == thinned.0 {
+            full.0
+        } else {
+            look.drops
+        };
+        look.cloud_detail = if look.cloud_detail == thinned.1 {
+            full.1
+        } else {
+            look.cloud_detail
+        };
+        look.reflections |= full.2;
     }
     let detail = active.features.detail;
     if detail < 1.0 {
-        *own = Some((look.drops, look.cloud_detail, look.reflections));
+        let full = (look.drops, look.cloud_detail, look.reflections);
         look.drops = (look.drops as f32 * detail) as u32;
         // The clouds' cost grows with the square of their detail.
         look.cloud_detail = (look.cloud_detail * detail.sqrt()).max(0.25);
         look.reflections = false;
+        *fitted = Some([full, (look.drops, look.cloud_detail, false)]);
     }
 }

@@ -1,13 +1,12 @@
 //! A forest in one component, against the same trees as entities.
 
 use bevy::{
-    asset::RenderAssetUsages,
     camera::visibility::{NoCpuCulling, VisibilityRange},
     core_pipeline::prepass::DepthPrepass,
-    image::{CompressedImageFormats, ImageSampler, ImageType},
     prelude::*,
     render::occlusion_culling::OcclusionCulling,
 };
+use image::RgbImage;
 use playfield::{look::foliage::FoliageDrawn, prelude::*};
 use playfield_benches::report::{Against, Report};
 
@@ -16,6 +15,7 @@ use crate::stage::Stage;
 const CASE: &str = "forest_51k";
 const TREES: usize = 51_000;
 const SIDE: f32 = 1600.0;
+const EYE: Vec3 = vec3(0.0, 24.0, 600.0);
 /// Pictures are compared in squares of this many pixels, as the two dithers differ.
 const CELL: usize = 8;
 const COMPUTE_SPANS: [&str; 4] = [
@@ -32,15 +32,18 @@ struct Way {
     is_ours: bool,
     has_prepass: bool,
     culls_on_cpu: bool,
+    /// One entity a tree, with its band chosen beforehand, which only a still camera allows.
+    is_frozen: bool,
 }
 
 #[rustfmt::skip]
-const WAYS: [Way; 5] = [
-    Way { name: "forest", is_ours: true, has_prepass: false, culls_on_cpu: false },
-    Way { name: "forest_prepass", is_ours: true, has_prepass: true, culls_on_cpu: false },
-    Way { name: "entities", is_ours: false, has_prepass: false, culls_on_cpu: true },
-    Way { name: "entities_gpu_only", is_ours: false, has_prepass: false, culls_on_cpu: false },
-    Way { name: "entities_occlusion", is_ours: false, has_prepass: true, culls_on_cpu: false },
+const WAYS: [Way; 6] = [
+    Way { name: "forest", is_ours: true, has_prepass: false, culls_on_cpu: false, is_frozen: false },
+    Way { name: "forest_prepass", is_ours: true, has_prepass: true, culls_on_cpu: false, is_frozen: false },
+    Way { name: "entities", is_ours: false, has_prepass: false, culls_on_cpu: true, is_frozen: false },
+    Way { name: "entities_frozen", is_ours: false, has_prepass: false, culls_on_cpu: true, is_frozen: true },
+    Way { name: "entities_gpu_only", is_ours: false, has_prepass: false, culls_on_cpu: false, is_frozen: false },
+    Way { name: "entities_occlusion", is_ours: false, has_prepass: true, culls_on_cpu: false, is_frozen: false },
 ];
 
 struct Outcome {
@@ -60,14 +63,14 @@ fn forest() -> Forest {
 }
 
 /// An entity for each band of each tree, as Bevy's own levels of detail are made.
-fn spawn_entities(world: &mut World, culls_on_cpu: bool) {
+fn spawn_entities(world: &mut World, way: Way) {
     let (forest, fade) = (forest(), ForestLook::default().fade);
     let material = MeshMaterial3d::<StandardMaterial>(world.add_asset(Species::material()));
     for (number, kind) in forest.kinds.iter().enumerate() {
         let PlantKind::Grown { species, seed } = kind else {
             unreachable!("all are generated");
         };
-        let mut start_margin = 0.0..0.0;
+        let (mut start_margin, mut nearest) = (0.0..0.0, 0.0);
         for (mesh, reach) in species.meshes(*seed) {
             // Without wind they need no UVs.
             let mesh = mesh
@@ -82,7 +85,12 @@ fn spawn_entities(world: &mut World, culls_on_cpu: bool) {
             let band = (Mesh3d(world.add_asset(mesh)), material.clone(), range);
             let trees = forest.plants.iter().filter(|it| it.kind == number);
             let trees = trees.map(|it| (band.clone(), it.transform));
-            if culls_on_cpu {
+            let distances = std::mem::replace(&mut nearest, reach)..reach;
+            if way.is_frozen {
+                let trees = trees.filter(|it| distances.contains(&it.1.translation.distance(EYE)));
+                world
+                    .spawn_batch(trees.map(|((mesh, material, _), place)| (mesh, material, place)));
+            } else if way.culls_on_cpu {
                 world.spawn_batch(trees);
             } else {
                 world.spawn_batch(trees.map(|it| (it, NoCpuCulling)));
@@ -96,8 +104,7 @@ fn stage(way: Way) -> Stage {
         far: SIDE * 2.0,
         ..default()
     });
-    let view =
-        Transform::from_xyz(0.0, 24.0, 600.0).looking_to(Vec3::new(0.0, -0.2, -1.0), Dir3::Y);
+    let view = Transform::from_translation(EYE).looking_to(Vec3::new(0.0, -0.2, -1.0), Dir3::Y);
     let mut stage = Stage::new((lens, view, Msaa::Off), |app| {
         app.insert_resource(ClearColor(Color::srgb(0.55, 0.7, 0.9)))
             .insert_resource(GlobalAmbientLight {
@@ -109,6 +116,8 @@ fn stage(way: Way) -> Stage {
             let look = ForestLook {
                 variety: 0.0,
                 translucency: 0.0,
+                // Their shadows come from the bands that the camera sees.
+                shadow_detail: 1.0,
                 ..default()
             };
             app.add_plugins(FoliagePlugin)
@@ -116,7 +125,7 @@ fn stage(way: Way) -> Stage {
                 .world_mut()
                 .spawn((forest(), look));
         } else {
-            spawn_entities(app.world_mut(), way.culls_on_cpu);
+            spawn_entities(app.world_mut(), way);
         }
         let world = app.world_mut();
         let ground = Mesh3d(world.add_asset(Plane3d::new(Vec3::Y, Vec2::splat(SIDE))));
@@ -143,19 +152,8 @@ fn stage(way: Way) -> Stage {
     stage
 }
 
-/// The mean colour of each cell of the picture that was saved as `name`, from 0 to 255.
-fn cells_of(name: &str) -> Vec<Vec3> {
-    let file = std::fs::read(format!("target/{name}.png")).unwrap();
-    let (format, usage) = (ImageType::Extension("png"), RenderAssetUsages::MAIN_WORLD);
-    let picture = Image::from_buffer(
-        &file,
-        format,
-        CompressedImageFormats::NONE,
-        true,
-        ImageSampler::Default,
-        usage,
-    );
-    let picture = picture.unwrap().try_into_dynamic().unwrap().into_rgb8();
+/// The mean colour of each cell, from 0 to 255.
+fn cells_of(picture: &RgbImage) -> Vec<Vec3> {
     let columns = picture.width() as usize / CELL;
     let mut cells = vec![Vec3::ZERO; columns * picture.height() as usize / CELL];
     for (x, y, pixel) in picture.enumerate_pixels() {
@@ -183,7 +181,7 @@ fn measure(report: &Report, way: Way) -> Option<Outcome> {
         .filter_map(|it| stage.span_ms(it))
         .sum();
     let name = format!("{CASE}_{}", way.name);
-    stage.save_picture(&name);
+    let picture = stage.picture(&name);
     report.add(&name, frame, "ms", Against::Nothing);
     if let Some(drawn) = stage.app.world().get_resource::<FoliageDrawn>() {
         assert!(drawn.plants as usize > TREES / 4, "{drawn:?}");
@@ -200,7 +198,7 @@ fn measure(report: &Report, way: Way) -> Option<Outcome> {
         cpu,
         compute,
         raster: gpu - compute,
-        cells: cells_of(&name),
+        cells: cells_of(&picture),
     })
 }
 

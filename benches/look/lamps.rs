@@ -116,11 +116,11 @@ pub fn run(report: &Report) {
     let time = |mut stage: Stage, name: &str| {
         stage.settle();
         let frames = if stage.is_software() { 3 } else { 120 };
-        let times = [
-            stage.frame_ms(frames),
-            stage.cpu_ms(frames),
-            stage.gpu_ms(frames),
-        ];
+        let mut times = vec![stage.frame_ms(frames)];
+        // A software adapter draws inside the CPU's share.
+        if !stage.is_software() {
+            times.extend([stage.cpu_ms(frames), stage.gpu_ms(frames)]);
+        }
         let compute = stage.span_ms("lamps_cast");
         stage.app.insert_resource(Still);
         (times, compute, stage.picture(name))
@@ -154,7 +154,7 @@ pub fn run(report: &Report) {
 
     for ((part, ours), theirs) in ["", "_cpu", "_gpu"]
         .into_iter()
-        .zip(our_times)
+        .zip(our_times.clone())
         .zip(their_times)
     {
         report.add(
@@ -164,11 +164,11 @@ pub fn run(report: &Report) {
             Against::Peer("Bevy's point lights", theirs),
         );
     }
-    if let Some(compute) = compute {
+    if let (Some(compute), Some(gpu)) = (compute, our_times.get(2)) {
         report.add(&format!("{CASE}_compute"), compute, "ms", Against::Nothing);
         report.add(
             &format!("{CASE}_raster"),
-            our_times[2] - compute,
+            gpu - compute,
             "ms",
             Against::Nothing,
         );

@@ -154,3 +154,75 @@ fn a_lit_voxel_house_is_opened_in_rain_under_a_look_through_a_resize() {
     assert!(lit > 110 && dark < 30, "{lit}, {dark}");
     assert!(red.abs_diff(lit) < 12, "Noir left {red} and {lit}");
 }
+
+#[test]
+fn a_lamp_lights_grass_and_a_furnished_floor_at_a_high_tier_through_a_filter() {
+    let picture = draw(SIZE, 4, |app| {
+        app.insert_resource(QualitySettings::fixed(QualityTier::High));
+        let player = app
+            .world_mut()
+            .spawn(Transform::from_xyz(-8.0, 0.0, 8.0))
+            .id();
+        yard(
+            app,
+            (
+                QualityCamera,
+                CameraFilter::new(FilterKind::Phone),
+                Cutaway::round(player),
+            ),
+        );
+        block(
+            app,
+            vec3(-0.1, 0.0, -16.0),
+            vec3(0.1, 3.0, 16.0),
+            Color::WHITE,
+        )
+        .insert(LightBlocker::Box);
+        block(
+            app,
+            vec3(-12.0, 0.0, 1.0),
+            vec3(12.0, 0.1, 9.0),
+            Color::WHITE,
+        )
+        .insert(ProceduralSurface::new(Substance::Brick));
+        let world = app.world_mut();
+        world.spawn((
+            Grass {
+                size: vec2(24.0, 8.0),
+                dense_within: 40.0,
+                density: 60.0,
+                height: 1.0,
+                ..default()
+            },
+            Transform::from_xyz(0.0, 0.0, -5.0),
+        ));
+        world.spawn((
+            Prop::new(PropKind::Sofa, 1),
+            Transform::from_xyz(-9.0, 0.1, 5.0),
+        ));
+        world.spawn((
+            Lamp {
+                lumens: 3e6,
+                range: 20.0,
+                ..default()
+            },
+            Transform::from_xyz(-4.0, 2.8, 0.0),
+        ));
+    });
+    let mean = |x: f32, z: f32| {
+        let spots = (0..64u8).map(|it| {
+            colour(
+                &picture,
+                x + f32::from(it % 8) / 4.0,
+                z + f32::from(it / 8) / 4.0,
+            )
+        });
+        spots.map(|it| Vec3::from(it.map(f32::from))).sum::<Vec3>() / 64.0
+    };
+    let (grass, bricks) = (mean(-5.0, -4.0), mean(-5.0, 2.0));
+    assert!(
+        grass.y > grass.z + 10.0 && bricks.x > bricks.z + 20.0,
+        "{grass}, {bricks}"
+    );
+    assert!(mean(4.0, -4.0).y < grass.y / 3.0 && mean(4.0, 2.0).x < bricks.x / 3.0);
+}

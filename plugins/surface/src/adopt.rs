@@ -78,7 +78,7 @@ fn adopt(
         ),
         Or<(With<Original>, With<Adopted>)>,
     >,
-    special: Query<(), Or<(With<Adopted>, With<Choices>)>>,
+    (worn, chosen): (Query<(), With<Adopted>>, Query<&Choices>),
     hooks: Res<SurfaceHooks>,
     originals: Res<Assets<StandardMaterial>>,
     mut hooked: ResMut<Assets<SurfaceMaterial>>,
@@ -86,14 +86,14 @@ fn adopt(
     mut commands: Commands,
 ) {
     let (any_general, nothing) = (hooks.any_general(), Choices::default());
-    if !any_general && special.is_empty() {
+    if !any_general && worn.is_empty() && !chosen.iter().any(Choices::turn_any_on) {
         return;
     }
     for (entity, original, choices, adopted, exempt) in &mut meshes {
         let has_changed = choices.as_ref().is_some_and(Ref::is_changed)
             || original.as_ref().is_some_and(Mut::is_changed);
         let choices = choices.as_deref().unwrap_or(&nothing);
-        let has_hooks = !exempt && (any_general || choices.0.iter().any(|it| it.1.is_some()));
+        let has_hooks = !exempt && (any_general || choices.turn_any_on());
         let id = original.as_ref().map(|it| it.id());
         match id
             .filter(|_| has_hooks)

@@ -20,6 +20,12 @@ pub trait HookChoice: Component {
 #[derive(Component, Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Choices(pub Vec<(usize, Option<[u32; 16]>)>);
 
+impl Choices {
+    pub fn turn_any_on(&self) -> bool {
+        self.0.iter().any(|it| it.1.is_some())
+    }
+}
+
 pub(crate) fn register<C: HookChoice>(app: &mut App) {
     app.add_systems(PostUpdate, hand_down::<C>.in_set(SurfaceSystems::Choose));
 }

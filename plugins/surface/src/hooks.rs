@@ -177,13 +177,17 @@ impl SurfaceHooks {
     /// Whether a hook that is on everywhere moves vertices or cuts holes, so that a mesh hides less
     /// than its triangles would.
     pub fn any_reshapes(&self) -> bool {
-        self.any_discards()
-            || self
-                .general()
-                .any(|hook| hook.stages.contains(&HookStage::Vertex))
+        self.any_discards() || self.any_moves_vertices()
     }
 
-    pub(crate) fn any_discards(&self) -> bool {
+    /// Whether a hook that is on everywhere moves vertices.
+    pub fn any_moves_vertices(&self) -> bool {
+        self.general()
+            .any(|hook| hook.stages.contains(&HookStage::Vertex))
+    }
+
+    /// Whether a hook that is on everywhere cuts holes.
+    pub fn any_discards(&self) -> bool {
         self.general().any(SurfaceHook::discards)
     }
 

@@ -52,7 +52,7 @@ pub(super) fn plugin(app: &mut App) {
 pub(super) struct Glow {
     /// The child that reads the buffer back, and holds the lights.
     holder: Entity,
-    lights: [Entity; 4],
+    pub lights: [Entity; 4],
     buffer: Handle<ShaderBuffer>,
     colours: Option<[Vec3; 4]>,
 }

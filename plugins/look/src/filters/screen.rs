@@ -2,6 +2,7 @@
 
 use bevy::{
     asset::{AssetEventSystems, RenderAssetUsages},
+    camera::visibility::RenderLayers,
     light::NotShadowCaster,
     mesh::VertexAttributeValues,
     prelude::*,
@@ -13,7 +14,10 @@ use playfield_surface::{
 use wgpu::{TextureDimension, TextureSampleType, TextureUsages};
 
 use super::glow;
-use crate::numbers::within_limits;
+use crate::{
+    materials::{KeepsItsMesh, ProceduralSurface, Substance},
+    numbers::within_limits,
+};
 
 /// How far the middle of a tube stands out, as a share of its height.
 const BULGE: f32 = 0.06;
@@ -151,7 +155,14 @@ pub(super) fn plugin(app: &mut App) {
         include_str!("screen.wgsl"),
         &[HookStage::Material],
     );
-    let systems = (dismantle, build, glow::fit_lights, glow::shine).chain();
+    let systems = (
+        dismantle,
+        build,
+        glow::fit_lights,
+        glow::shine,
+        share_layers,
+    )
+        .chain();
     app.add_surface_hook(hook.only_where_chosen().off())
         .add_hook_choice::<Raster>()
         .add_plugins(glow::plugin)
@@ -178,6 +189,27 @@ fn can_be_shown(image: &Image) -> bool {
         );
     }
     is_fit
+}
+
+fn share_layers(
+    screens: Query<(&Built, Option<&glow::Glow>, Option<&RenderLayers>)>,
+    layers: Query<&RenderLayers>,
+    mut commands: Commands,
+) {
+    for (built, glow, wanted) in &screens {
+        let lights = glow.into_iter().flat_map(|it| it.lights);
+        for part in lights
+            .chain([built.glass])
+            .filter(|it| layers.get(*it).ok() != wanted)
+        {
+            if let Ok(mut part) = commands.get_entity(part) {
+                match wanted {
+                    Some(wanted) => part.try_insert(wanted.clone()),
+                    None => part.try_remove::<RenderLayers>(),
+                };
+            }
+        }
+    }
 }
 
 fn dismantle(removed: Query<(Entity, &Built), Without<WorldScreen>>, mut commands: Commands) {
@@ -225,6 +257,11 @@ fn build(
                         ChildOf(entity),
                         MeshMaterial3d(material.clone()),
                         NotShadowCaster,
+                        // What is asked of the cabinet is not for its glass.
+                        (
+                            KeepsItsMesh,
+                            ProceduralSurface::new(Substance::Plain).worn(0.0),
+                        ),
                     ))
                     .id()
             },

@@ -11,6 +11,8 @@ use bevy::{prelude::*, render::RenderApp};
 use playfield_core::prelude::*;
 use playfield_surface::SurfacePlugin;
 
+use crate::numbers::within;
+
 pub use forest::{Forest, ForestLook, PlantBand, PlantKind, Planting};
 pub use grass::{Grass, GrassGround};
 pub use plants::Species;
@@ -76,11 +78,6 @@ pub struct FoliageDrawn {
     pub plants: u32,
     /// Triangles left to draw.
     pub triangles: u32,
-}
-
-/// `value` clamped, with NaN as `least`.
-fn within(value: f32, least: f32, greatest: f32) -> f32 {
-    value.max(least).min(greatest)
 }
 
 /// A number from `least` up to `greatest`.

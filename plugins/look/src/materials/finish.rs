@@ -100,6 +100,10 @@ impl HookChoice for MeshFinish {
     }
 }
 
+/// On a part of this crate's own whose second UVs are in use.
+#[derive(Component)]
+pub(crate) struct KeepsItsMesh;
+
 type JobKey = (AssetId<Mesh>, [u32; 5]);
 
 /// On a mesh that is being finished, or has been.
@@ -134,7 +138,13 @@ fn assign(
     mut removed: RemovedComponents<MeshFinish>,
     mut orphaned: RemovedComponents<ChildOf>,
     (parents, children): (Query<&ChildOf>, Query<&Children>),
-    meshes: Query<(&Mesh3d, Option<&Finishing>)>,
+    meshes: Query<
+        (&Mesh3d, Option<&Finishing>),
+        (
+            With<MeshMaterial3d<StandardMaterial>>,
+            Without<KeepsItsMesh>,
+        ),
+    >,
     mut commands: Commands,
 ) {
     let roots = changed.iter().chain(removed.read()).chain(orphaned.read());

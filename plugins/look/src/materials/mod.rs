@@ -17,6 +17,7 @@ use crate::numbers::within;
 pub use albedo::AlbedoCheck;
 pub use bake::BakedShade;
 pub use chamfer::ChamferedBox;
+pub(crate) use finish::KeepsItsMesh;
 pub use finish::MeshFinish;
 pub use procedural::{ProceduralSurface, Substance, Wear};
 pub use shell::MeshFinishError;

@@ -2,13 +2,17 @@
 
 use bevy::{
     anti_alias::{fxaa::Fxaa, smaa::Smaa, taa::TemporalAntiAliasing},
-    camera::Hdr,
+    camera::{Hdr, RenderTarget},
     core_pipeline::prepass::{DeferredPrepass, DepthPrepass, MotionVectorPrepass, NormalPrepass},
     light::ShadowFilteringMethod,
     pbr::{ContactShadows, ScreenSpaceAmbientOcclusion, ScreenSpaceReflections},
     post_process::{bloom::Bloom, motion_blur::MotionBlur},
     prelude::*,
-    render::camera::{MipBias, TemporalJitter},
+    render::{
+        camera::{MipBias, TemporalJitter},
+        occlusion_culling::OcclusionCulling,
+    },
+    window::PrimaryWindow,
 };
 
 use super::{ActiveQuality, EdgeSmoothing, QualityCamera, TierFeatures};
@@ -174,7 +178,10 @@ impl Inputs {
     fn put_on(self, camera: &mut EntityWorldMut) {
         // Other plugins, the sky among them, draw with the first two.
         let hdr = self.hdr || is_required::<Hdr>(camera);
-        let depth = self.depth || is_required::<DepthPrepass>(camera);
+        // Deferred lighting and occlusion culling read depth without requiring it.
+        let reads_depth =
+            camera.contains::<DeferredPrepass>() || camera.contains::<OcclusionCulling>();
+        let depth = self.depth || reads_depth || is_required::<DepthPrepass>(camera);
         switch::<Hdr>(camera, hdr);
         switch::<DepthPrepass>(camera, depth);
         switch::<NormalPrepass>(camera, self.normals);
@@ -272,5 +279,33 @@ pub(super) fn fit(
             );
         };
         commands.entity(camera).queue_silenced(restore);
+    }
+}
+
+/// Bevy gives cameras that differ in HDR or MSAA pictures of their own, so one cannot draw over the other.
+pub(super) fn check_overlays(
+    cameras: Query<(&Camera, &RenderTarget, Has<Hdr>, &Msaa, Has<Situation>)>,
+    windows: Query<Entity, With<PrimaryWindow>>,
+) {
+    let window = windows.single().ok();
+    for (under, target, hdr, msaa, _) in cameras.iter().filter(|it| it.4 && it.0.is_active) {
+        let is_lost = |(over, own_target, own_hdr, own_msaa, _): (
+            &Camera,
+            &RenderTarget,
+            bool,
+            &Msaa,
+            bool,
+        )| {
+            over.is_active
+                && over.order > under.order
+                && matches!(over.clear_color, ClearColorConfig::None)
+                && (own_hdr, own_msaa) != (hdr, msaa)
+                && own_target.normalize(window) == target.normalize(window)
+        };
+        if cameras.iter().any(is_lost) {
+            warn_once!(
+                "a camera that draws over a `QualityCamera` needs the same `Hdr` and `Msaa`"
+            );
+        }
     }
 }

@@ -10,8 +10,10 @@ const BATCH: (f32, usize) = (1.0, 5);
 const SLOW: f32 = 1.1;
 /// Below this share of the budget there is room for the next tier.
 const ROOMY: f32 = 0.7;
-/// From this share on, vsync may be what sets the frame time, and only a trial shows the room.
+/// Frame times that are within this share of each other count as the same.
 const LOCKED: f32 = 0.95;
+/// A pace that no tier improves on is over after so many seconds within the budget.
+const RECOVERY: f32 = 5.0;
 /// The good seconds before a step up: with room in sight, and as a trial.
 const PATIENCE: (f32, f32) = (3.0, 10.0);
 /// Each time that a tier proves too slow, the wait for it grows by this factor.
@@ -36,6 +38,8 @@ pub(super) struct Governor {
     range: RangeInclusive<QualityTier>,
     /// The seconds that a frame may take.
     budget: f32,
+    /// The display's period. Where a frame takes that long, only a trial shows the room.
+    pub refresh: f32,
     batch: Vec<Frame>,
     batch_seconds: f32,
     loading_seconds: f32,
@@ -57,6 +61,7 @@ impl Governor {
             tier: start.max(*range.start()).min(*range.end()),
             range,
             budget,
+            refresh: budget,
             batch: Vec::new(),
             batch_seconds: 0.0,
             loading_seconds: 0.0,
@@ -112,7 +117,10 @@ impl Governor {
         let is_in_budget = interval <= self.budget * SLOW;
         self.seconds_in_budget = (self.seconds_in_budget + seconds) * f32::from(is_in_budget);
         if self.seconds_in_budget > FORGIVENESS {
-            (self.tolerated, self.failures[self.tier as usize]) = (0.0, 0);
+            self.failures[self.tier as usize] = 0;
+        }
+        if self.seconds_in_budget > RECOVERY {
+            self.tolerated = 0.0;
         }
         if interval > self.budget.max(self.tolerated) * SLOW {
             self.good_seconds = 0.0;
@@ -126,6 +134,7 @@ impl Governor {
         let patience = match busy / self.budget {
             ..ROOMY => PATIENCE.0,
             LOCKED.. if is_in_budget => PATIENCE.1,
+            _ if (LOCKED..SLOW).contains(&(busy / self.refresh)) && is_in_budget => PATIENCE.1,
             _ => {
                 self.good_seconds = 0.0;
                 return;
@@ -204,6 +213,24 @@ mod tests {
 
     fn tiers(changes: &[(QualityTier, f32)]) -> Vec<QualityTier> {
         changes.iter().map(|it| it.0).collect()
+    }
+
+    #[test]
+    fn a_faster_display_than_the_target_does_not_hide_the_room() {
+        let mut governor = Governor::new(Low, Low..=High, REFRESH);
+        governor.refresh = 1.0 / 75.0;
+        (0..75 * 30).for_each(|_| governor.observe(frame(1.0 / 75.0)));
+        assert_eq!(governor.tier(), High);
+    }
+
+    #[test]
+    fn a_stall_that_has_passed_does_not_excuse_a_heavy_scene() {
+        let changes = play(120.0, |tier, now| match now {
+            ..20.0 => frame(0.04),
+            ..40.0 => frame(0.015),
+            _ => frame(cost(tier, [10.0, 15.0, 40.0, 70.0])),
+        });
+        assert_eq!(tiers(&changes), [Medium, Low, High, Medium]);
     }
 
     #[test]

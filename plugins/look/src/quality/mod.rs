@@ -34,7 +34,12 @@ pub struct QualityPlugin;
 
 impl Plugin for QualityPlugin {
     fn build(&self, app: &mut App) {
-        let fit = (cameras::fit, shadows::size_maps, shadows::fit_lights);
+        let fit = (
+            cameras::fit,
+            cameras::check_overlays,
+            shadows::size_maps,
+            shadows::fit_lights,
+        );
         app.add_settings::<QualitySettings>("quality")
             .add_settings::<QualityTiers>("quality_tiers")
             .init_resource::<ActiveQuality>()
@@ -196,6 +201,7 @@ fn choose(
         let replaced = governor.take_if(|it| !it.has_terms(&range, budget));
         let start = replaced.map_or(start, |it| it.tier());
         let governor = governor.get_or_insert_with(|| Governor::new(start, range, budget));
+        governor.refresh = display.rate_or(0.0).map_or(budget, f32::recip);
         if !display.is_in_background() && cameras.iter().any(|it| it.is_active) {
             governor.observe(Frame {
                 interval: time.delta_secs(),

@@ -47,7 +47,7 @@ fn discards(position: vec3<f32>, parameters: mat4x4<f32>) -> bool {
         let feet = facts.vectors[first + 2u];
         let roof = facts.vectors[first + 3u];
         let offset = position - feet.xyz;
-        var gone = f32(offset.y > roof.z + 0.02);
+        var gone = f32(offset.y > roof.z + 0.002);
         if gone > 0.0 {
             gone *= roof_gone(camera, position.xz - roof.xy);
         }

@@ -24,6 +24,7 @@ use super::{
     pool::MAX_DRAWS,
 };
 use crate::foliage::{FoliageSettings, ForestLook, Grass, GrassGround, plants::tufts, within};
+use crate::quality::ActiveQuality;
 
 /// The most cells along each side of the grid on which grass is placed.
 const MAX_CELLS: f32 = 2048.0;
@@ -152,7 +153,9 @@ pub(super) struct Scene {
     /// What is listed, and the tally.
     pub pool: Option<[AssetId<ShaderBuffer>; 2]>,
     pub settings: FoliageSettings,
-    is_reshaped: bool,
+    /// Whether surface hooks move vertices, and whether they cut holes.
+    is_moved: bool,
+    has_holes: bool,
 }
 
 pub(super) struct ViewPlan {
@@ -173,6 +176,7 @@ pub(super) struct Plan {
 
 fn extract(
     main: Extract<(Res<Beds>, Res<FoliageSettings>, Res<SurfaceHooks>)>,
+    quality: Extract<Option<Res<ActiveQuality>>>,
     owners: Extract<
         Query<(
             &GlobalTransform,
@@ -186,13 +190,15 @@ fn extract(
     let (beds, settings, hooks) = &*main;
     let shown = beds.all.iter().filter_map(|(&(cover, owner), bed)| {
         let (place, visibility, look, grass) = owners.get(owner).ok()?;
-        let (job, shadow_detail) = match cover {
+        let (mut job, shadow_detail) = match cover {
             Cover::Forest => (
                 Job::for_forest(bed, place, look?),
                 within(look?.shadow_detail, 0.05, 1.0),
             ),
             Cover::Grass => (Job::for_grass(bed, place, grass?.0, grass?.1), 1.0),
         };
+        // What is drawn grows with the square of its reach.
+        job.spread.detail *= quality.as_ref().map_or(1.0, |it| it.features.detail.sqrt());
         let is_shown =
             visibility.get() && place.affine().is_finite() && job.spread.rotation.is_finite();
         let [kinds, clusters, vertices] = &bed.stock;
@@ -210,7 +216,8 @@ fn extract(
         beds: shown.collect(),
         pool: beds.pool.as_ref().map(|it| [it.listed.id(), it.tally.id()]),
         settings: FoliageSettings::clone(settings),
-        is_reshaped: hooks.any_reshapes(),
+        is_moved: hooks.any_moves_vertices(),
+        has_holes: hooks.any_discards(),
     };
 }
 
@@ -241,17 +248,17 @@ fn plan(
         return;
     }
     // Culling runs without hooks, so it cannot tell what they leave of a triangle.
-    let sifts = scene.settings.skip_hidden && !scene.is_reshaped;
+    let sifts = scene.settings.skip_hidden && !scene.is_moved;
     let any_sight = Sight {
         // A little more than rounding may move an edge.
         slack: if sifts { 0.02 } else { -1.0 },
-        margin: f32::from(scene.is_reshaped),
+        margin: f32::from(scene.is_moved),
         ..default()
     };
     for (entity, view, layers, _, msaa, resolution, is_jittered) in &cameras {
         let size = resolution.map_or(view.viewport.zw(), |it| it.0);
         let pixels = size.as_u64vec2().element_product();
-        let occludes = sifts && !view.invert_culling && pixels <= MAX_PIXELS;
+        let occludes = sifts && !scene.has_holes && !view.invert_culling && pixels <= MAX_PIXELS;
         let sight = Sight {
             eye: view.world_from_view.translation(),
             planes: 5,
