@@ -108,7 +108,7 @@ fn a_lit_voxel_house_is_opened_in_rain_under_a_look_through_a_resize() {
             app,
             (
                 (
-                    SkyCamera::default(),
+                    SkyCamera,
                     Msaa::Off,
                     TemporalAntiAliasing::default(),
                     VoxelAnchor { radius: Some(1) },
@@ -156,7 +156,7 @@ fn a_lit_voxel_house_is_opened_in_rain_under_a_look_through_a_resize() {
 }
 
 #[test]
-fn a_lamp_lights_grass_and_a_furnished_floor_at_a_high_tier_through_a_filter() {
+fn a_lamp_lights_shrubs_and_a_furnished_floor_at_a_high_tier_through_a_filter() {
     let picture = draw(SIZE, 4, |app| {
         app.insert_resource(QualitySettings::fixed(QualityTier::High));
         let player = app
@@ -186,16 +186,8 @@ fn a_lamp_lights_grass_and_a_furnished_floor_at_a_high_tier_through_a_filter() {
         )
         .insert(ProceduralSurface::new(Substance::Brick));
         let world = app.world_mut();
-        world.spawn((
-            Grass {
-                size: vec2(24.0, 8.0),
-                dense_within: 40.0,
-                density: 60.0,
-                height: 1.0,
-                ..default()
-            },
-            Transform::from_xyz(0.0, 0.0, -5.0),
-        ));
+        let beside_the_wall = [-4.0, 5.0].map(|x| Transform::from_xyz(x, 0.0, -3.0));
+        world.spawn(Forest::default().place(Species::Shrub.variant(1), beside_the_wall));
         world.spawn((
             Prop::new(PropKind::Sofa, 1),
             Transform::from_xyz(-9.0, 0.1, 5.0),
@@ -219,10 +211,10 @@ fn a_lamp_lights_grass_and_a_furnished_floor_at_a_high_tier_through_a_filter() {
         });
         spots.map(|it| Vec3::from(it.map(f32::from))).sum::<Vec3>() / 64.0
     };
-    let (grass, bricks) = (mean(-5.0, -4.0), mean(-5.0, 2.0));
+    let (shrub, bricks) = (mean(-5.0, -4.0), mean(-5.0, 2.0));
     assert!(
-        grass.y > grass.z + 10.0 && bricks.x > bricks.z + 20.0,
-        "{grass}, {bricks}"
+        shrub.y > shrub.z + 10.0 && bricks.x > bricks.z + 20.0,
+        "{shrub}, {bricks}"
     );
-    assert!(mean(4.0, -4.0).y < grass.y / 3.0 && mean(4.0, 2.0).x < bricks.x / 3.0);
+    assert!(mean(4.0, -4.0).y < shrub.y / 3.0 && mean(4.0, 2.0).x < bricks.x / 3.0);
 }
