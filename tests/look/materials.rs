@@ -432,8 +432,15 @@ fn finished_meshes_are_shared_and_follow_the_games_changes() {
         world.add_asset(Segment3d::default()),
     );
     let parent = world.spawn(MeshFinish::default()).id();
-    let [a, b, unfit] =
-        [&cube, &cube, &line].map(|it| world.spawn((Mesh3d(it.clone()), MeshMaterial3d::<StandardMaterial>::default(), ChildOf(parent))).id());
+    let [a, b, unfit] = [&cube, &cube, &line].map(|it| {
+        world
+            .spawn((
+                Mesh3d(it.clone()),
+                MeshMaterial3d::<StandardMaterial>::default(),
+                ChildOf(parent),
+            ))
+            .id()
+    });
     let shown = |app: &mut App, entity| {
         settle(app);
         app.world().get::<Mesh3d>(entity).unwrap().id()
