@@ -86,14 +86,16 @@ fn spawn_entities(world: &mut World, way: Way) {
             let trees = forest.plants.iter().filter(|it| it.kind == number);
             let trees = trees.map(|it| (band.clone(), it.transform));
             let distances = std::mem::replace(&mut nearest, reach)..reach;
+            // After `spawn_batch` of a filtered iterator, Bevy can panic, so these are collected.
             if way.is_frozen {
                 let trees = trees.filter(|it| distances.contains(&it.1.translation.distance(EYE)));
-                world
-                    .spawn_batch(trees.map(|((mesh, material, _), place)| (mesh, material, place)));
+                world.spawn_batch(Vec::from_iter(
+                    trees.map(|((mesh, material, _), place)| (mesh, material, place)),
+                ));
             } else if way.culls_on_cpu {
-                world.spawn_batch(trees);
+                world.spawn_batch(Vec::from_iter(trees));
             } else {
-                world.spawn_batch(trees.map(|it| (it, NoCpuCulling)));
+                world.spawn_batch(Vec::from_iter(trees.map(|it| (it, NoCpuCulling))));
             }
         }
     }
@@ -176,6 +178,8 @@ fn measure(report: &Report, way: Way) -> Option<Outcome> {
         stage.cpu_ms(frames),
         stage.gpu_ms(frames),
     );
+    // A software adapter draws inside the CPU's share.
+    let gpu = if stage.is_software() { frame } else { gpu };
     let compute = COMPUTE_SPANS
         .iter()
         .filter_map(|it| stage.span_ms(it))
