@@ -3,7 +3,7 @@ use playfield_core::Rng;
 
 /// A failing lamp goes out at most once in so many seconds, which keeps it to the three flashes in
 /// any second that WCAG 2.3.1 allows.
-const BEAT: f64 = 0.4;
+const BEAT: f64 = 0.5;
 
 /// How a lamp's brightness wavers. It follows from the seed and the time alone, so it needs no state
 /// and is the same wherever those are.
